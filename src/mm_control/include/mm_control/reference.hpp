@@ -1,0 +1,95 @@
+// Turns commands into what a servo should do at each instant: a position, a velocity and an acceleration.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+namespace mm {
+
+enum class Mode : long { kEffort = 0, kVelocity = 1, kPosition = 2 };
+
+/// With no duration, a set-point, approached within the joint's limits. With one, a piece of a curve that
+/// ends at `value`: a cubic for a position, which arrives at speed `rate`, and otherwise a straight line.
+struct Command {
+  Mode mode = Mode::kEffort;
+  double value = 0, rate = 0, duration = 0;
+};
+
+struct MotionLimits {
+  double velocity = 0, acceleration = 0;
+  double bandwidth = 0;  ///< of the last approach to a set-point [rad/s]
+};
+
+struct Reference {
+  Command command;
+  double position = 0, velocity = 0, acceleration = 0, effort = 0;
+  double start = 0, curve[4] = {};
+
+  /// Takes over from the present reference or, where there is none to keep, from the joint's own motion.
+  void begin(const Command& next, double time, double joint_position, double joint_velocity) {
+    if (command.duration > 0) follow_curve(time);
+    if (command.mode != Mode::kPosition) position = joint_position;
+    if (command.mode == Mode::kEffort) velocity = joint_velocity;
+    command = next;
+    start = time;
+    if (next.duration <= 0) return;
+    const double span = next.duration;
+    if (next.mode == Mode::kPosition) {
+      const double mean_speed = (next.value - position) / span;
+      set_curve(position, velocity, (3 * mean_speed - 2 * velocity - next.rate) / span,
+                (velocity + next.rate - 2 * mean_speed) / (span * span));
+    } else {
+      const double from = next.mode == Mode::kVelocity ? velocity : effort;
+      set_curve(from, (next.value - from) / span, 0, 0);
+    }
+  }
+
+  void advance(double time, double dt, const MotionLimits& limits) {
+    if (command.duration > 0) {
+      follow_curve(time);
+    } else if (command.mode == Mode::kEffort) {
+      effort = command.value;
+    } else if (dt > 0) {
+      approach_set_point(dt, limits);
+    }
+  }
+
+ private:
+  void set_curve(double c0, double c1, double c2, double c3) {
+    curve[0] = c0, curve[1] = c1, curve[2] = c2, curve[3] = c3;
+  }
+
+  void follow_curve(double time) {
+    constexpr double kRounding = 1e-9;
+    const bool ended = time - start > command.duration + kRounding;
+    const double t = std::min(time - start, command.duration);
+    const double value = curve[0] + t * (curve[1] + t * (curve[2] + t * curve[3]));
+    const double slope = ended ? 0 : curve[1] + t * (2 * curve[2] + 3 * t * curve[3]);
+    if (command.mode == Mode::kPosition) {
+      position = value, velocity = slope, acceleration = ended ? 0 : 2 * curve[2] + 6 * t * curve[3];
+    } else if (command.mode == Mode::kVelocity) {
+      velocity = value, acceleration = slope;
+    } else {
+      effort = value;
+    }
+  }
+
+  void approach_set_point(double dt, const MotionLimits& limits) {
+    velocity += acceleration * dt;
+    position += velocity * dt;
+    double wanted = command.value, gain = limits.bandwidth;
+    if (command.mode == Mode::kPosition) {
+      // The speed from which it can still stop, blended into a straight line near the target.
+      const double distance = command.value - position, knee = limits.acceleration / limits.bandwidth;
+      wanted = std::copysign(std::sqrt(2 * limits.acceleration * std::abs(distance) + knee * knee) - knee,
+                             distance);
+      gain = 1 / dt;
+    }
+    const double shortfall = std::clamp(wanted, -limits.velocity, limits.velocity) - velocity;
+    acceleration = std::clamp(gain * shortfall, -limits.acceleration, limits.acceleration);
+    // Decaying on into subnormal numbers would slow every later step.
+    if (std::abs(shortfall) < 1e-12) velocity += shortfall, acceleration = 0;
+  }
+};
+
+}  // namespace mm

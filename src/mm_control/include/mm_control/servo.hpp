@@ -1,0 +1,61 @@
+// One joint's loop:
+//
+//   effort = p e + i (integral of e) + d (rate of e) + kv v_ref + ka a_ref + kg (effort that holds its
+//   weight)
+//
+// e is the position error under a position command, and the velocity error under a velocity command. The
+// effort is clamped to its limit, and while it is clamped the integral does not grow further that way. The
+// motor is ideal: it gives that effort at once, at any speed.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "mm_control/reference.hpp"
+
+namespace mm {
+
+struct Gains {
+  double p = 0, i = 0, d = 0;
+};
+
+struct ServoState {
+  Reference reference;
+  double integral = 0;  ///< as an effort, so that a change of mode gives no jolt
+  double last_velocity = 0;
+};
+
+struct Servo {
+  Gains position_gains, velocity_gains;
+  double velocity_feedforward = 0, acceleration_feedforward = 0, gravity_feedforward = 0;
+  double effort_limit = 0;
+  MotionLimits limits;
+
+  double advance(double time, double dt, double position, double velocity, double holding_effort,
+                 ServoState& state) const {
+    Reference& reference = state.reference;
+    reference.advance(time, dt, limits);
+    const double acceleration = dt > 0 ? (velocity - state.last_velocity) / dt : 0;
+    state.last_velocity = velocity;
+    if (reference.command.mode == Mode::kEffort) {
+      state.integral = 0;
+      return std::clamp(reference.effort, -effort_limit, effort_limit);
+    }
+
+    const bool on_position = reference.command.mode == Mode::kPosition;
+    const Gains& gains = on_position ? position_gains : velocity_gains;
+    const double error = on_position ? reference.position - position : reference.velocity - velocity;
+    const double error_rate =
+        on_position ? reference.velocity - velocity : reference.acceleration - acceleration;
+    const double rest = gains.p * error + gains.d * error_rate + velocity_feedforward * reference.velocity +
+                        acceleration_feedforward * reference.acceleration +
+                        gravity_feedforward * holding_effort;
+
+    const double integral = gains.i > 0 ? state.integral + gains.i * error * dt : 0;
+    const double wanted = rest + integral;
+    if (std::abs(wanted) <= effort_limit || wanted * error < 0) state.integral = integral;
+    return reference.effort = std::clamp(wanted, -effort_limit, effort_limit);
+  }
+};
+
+}  // namespace mm

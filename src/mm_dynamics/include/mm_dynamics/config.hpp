@@ -1,0 +1,69 @@
+// What Python resolved from the user's files. docs/architecture.md describes its stored form.
+#pragma once
+
+#include <vector>
+
+#include "mm_control/coupling.hpp"
+#include "mm_control/drive.hpp"
+#include "mm_control/servo.hpp"
+#include "mm_dynamics/node.hpp"
+#include "mm_dynamics/tree.hpp"
+#include "mm_terramechanics/tire.hpp"
+
+namespace mm {
+
+struct Frame {
+  std::size_t body = 0;
+  Vec3 position;
+  Quaternion orientation;
+};
+
+struct Wheel {
+  std::size_t body = 0;
+  Vec3 center, axle;  ///< in the body's frame
+  Tire tire;
+  TireState initial;
+};
+
+struct Motor {
+  Servo servo;
+  Command initial;
+  double initial_integral = 0;
+};
+
+struct Load {
+  std::size_t body = 0;
+  Vec3 point;
+  Wrench wrench;
+  double start = 0, end = 0;
+};
+
+struct TimedCommand {
+  double time = 0;
+  std::size_t joint = 0;
+  Command command;
+};
+
+struct TimedVelocity {
+  double time = 0, speed = 0, yaw_rate = 0;
+};
+
+struct Config {
+  /// Throws std::invalid_argument, naming the element at fault.
+  explicit Config(const Node& node);
+
+  double step = 0, gravity = 0;
+  Terrain terrain;
+  std::vector<Body> bodies;
+  std::vector<Motor> motors;  ///< one for each joint; a passive joint's has no effort to give
+  std::vector<Wheel> wheels;
+  std::vector<Coupling> couplings;
+  std::vector<DriveWheel> drive;
+  std::vector<Load> loads;
+  std::vector<TimedCommand> commands;  ///< in order of time, as is the next
+  std::vector<TimedVelocity> base_commands;
+  Frame imu, tip;
+  State initial;
+};
+
+}  // namespace mm

@@ -1,0 +1,103 @@
+// Everything but rigid bodies and ordinary collisions. An engine repeats:
+//
+//   plant.actuate();  apply wrenches() and efforts();  take a step;  fill in state();  plant.sense();
+//
+// and stops once plant.fault() is not empty. None of these allocates until there is a fault.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mm_dynamics/config.hpp"
+
+namespace mm {
+
+/// One signal of a sample. It has `columns` numbers for each of `rows` joints or tires; zero means no such
+/// axis.
+struct Signal {
+  std::string name;
+  std::size_t rows, columns;
+};
+
+class Plant {
+ public:
+  explicit Plant(Config config);
+
+  /// Works out the motors' efforts for the coming step.
+  void actuate();
+  /// Takes in state() after a step: moves the tires and the schedule on, and records a sample if one is due.
+  void sense();
+
+  void command(std::size_t joint, const Command& command) { command_at(time(), joint, command); }
+  void command_base(double speed, double yaw_rate);
+
+  const Config& config() const { return config_; }
+  State& state() { return state_; }
+  Tree& tree() { return tree_; }
+  std::int64_t steps() const { return now_.steps; }
+  double time() const { return static_cast<double>(now_.steps) * config_.step; }
+  const std::string& fault() const { return fault_; }
+  void fail(const std::string& cause);
+
+  /// On each body, about its origin.
+  const std::vector<Wrench>& wrenches() const { return wrenches_; }
+  /// On each joint, from its motor and its couplings.
+  const std::vector<double>& efforts() const { return efforts_; }
+
+  Hub hub(const Wheel& wheel) const;
+  void add_loads(std::vector<Wrench>& wrenches) const;
+
+  std::vector<Signal> signals() const;
+  void write_sample(double* row) const;
+  /// From now on, writes a sample at every `period`th step, until `capacity` are written. Null stops that.
+  void record_into(double* rows, std::size_t capacity, std::int64_t period);
+  std::size_t recorded() const { return recorded_; }
+
+  /// All that changes in a run. It can be restored into any plant with the same joints and tires.
+  std::string save() const;
+  void restore(const std::string& saved);
+
+ private:
+  struct Now {
+    std::int64_t steps = 0;
+    double commanded_speed = 0, commanded_yaw_rate = 0;
+    Odometry odometry;
+    Vec3 imu_velocity, imu_acceleration;
+  };
+
+  void command_at(double time, std::size_t joint, const Command& command);
+  void run_schedule();
+  void run_servos(double dt);
+  void run_tires(double dt);
+  void run_sensors(double dt);
+  void gather_wrenches();
+  void check_state();
+  void check_forces();
+  double energy() const;
+  template <typename Visitor>
+  void visit_signals(Visitor& visitor) const;
+  template <typename Self, typename Visit>
+  static void visit_memory(Self& plant, Visit visit);
+
+  Config config_;
+  Tree tree_;
+  State state_;
+  Now now_;
+  std::vector<ServoState> servos_;
+  std::vector<TireState> tires_;
+  std::vector<Contact> contacts_;
+  std::vector<double> motor_efforts_, holding_efforts_, efforts_;
+  std::vector<Wrench> wrenches_;
+  std::size_t next_command_ = 0, next_base_command_ = 0;
+  std::string fault_;
+
+  double* rows_ = nullptr;
+  std::size_t row_width_ = 0, capacity_ = 0, recorded_ = 0;
+  std::int64_t period_ = 1;
+};
+
+/// A time this close to a step counts as that step [s].
+inline constexpr double kTimeRounding = 1e-9;
+
+}  // namespace mm

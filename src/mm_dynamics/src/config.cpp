@@ -1,0 +1,141 @@
+#include "mm_dynamics/config.hpp"
+
+namespace mm {
+namespace {
+
+constexpr double kFormat = 1;
+
+std::size_t index_below(double value, std::size_t count, const Node& node) {
+  if (!(value >= 0 && value < static_cast<double>(count))) {
+    throw std::invalid_argument("<" + node.name + "> refers to something that does not exist");
+  }
+  return static_cast<std::size_t>(value);
+}
+
+std::size_t index_below(const Node& node, std::size_t count) {
+  return index_below(node.number(), count, node);
+}
+
+Mode mode_of(double value, const Node& node) { return static_cast<Mode>(index_below(value, 3, node)); }
+
+Body read_body(const Node& node, std::size_t bodies_before) {
+  Body body;
+  body.link = node["link"].text;
+  body.mass = node["mass"].number();
+  body.center_of_mass = node["center_of_mass"].vector();
+  const auto& n = node["inertia"].exactly(9);
+  body.inertia = {{n[0], n[1], n[2]}, {n[3], n[4], n[5]}, {n[6], n[7], n[8]}};
+  if (bodies_before == 0) return body;
+  body.joint = node["joint"].text;
+  body.parent = index_below(node["parent"], bodies_before);
+  body.position_in_parent = node["position"].vector();
+  body.orientation_in_parent = node["orientation"].quaternion();
+  body.axis = node["axis"].vector();
+  body.prismatic = node["prismatic"].number() != 0;
+  body.armature = node["armature"].number();
+  return body;
+}
+
+Gains read_gains(const Node& node) {
+  const Vec3 gains = node.vector();
+  return {gains.x, gains.y, gains.z};
+}
+
+Motor read_motor(const Node& node) {
+  const Vec3 feedforward = node["feedforward"].vector();
+  const Servo servo{
+      read_gains(node["position_gains"]),
+      read_gains(node["velocity_gains"]),
+      feedforward.x,
+      feedforward.y,
+      feedforward.z,
+      node["effort_limit"].number(),
+      {node["velocity_limit"].number(), node["acceleration_limit"].number(), node["bandwidth"].number()}};
+  return {servo,
+          {mode_of(node["mode"].number(), node["mode"]), node["target"].number()},
+          node["integral"].number()};
+}
+
+Wheel read_wheel(const Node& node, std::size_t bodies) {
+  Tire tire;
+  tire.radius = node["radius"].number();
+  tire.rolling_radius = node["rolling_radius"].number();
+  tire.width = node["width"].number();
+  const auto& deflections = node["deflections"].numbers;
+  if (deflections.size() < 2) throw std::invalid_argument("<deflections> needs two numbers or more");
+  tire.spring = {deflections, node["loads"].exactly(deflections.size()), node["vertical_damping"].number()};
+  tire.law = {node["slip_stiffness"].number(), node["cornering_stiffness"].number(),
+              node["friction"].number()};
+  tire.carcass_stiffness = node["carcass_stiffness"].number();
+  tire.carcass_damping = node["carcass_damping"].number();
+  tire.rolling_resistance = node["rolling_resistance"].number();
+  tire.windup_stiffness = node["windup_stiffness"].number();
+  tire.rolls = node["rolls"].number() != 0;
+  const Vec3 state = node["state"].vector();
+  return {index_below(node["body"], bodies),
+          node["center"].vector(),
+          node["axle"].vector(),
+          tire,
+          {state.x, state.y, state.z}};
+}
+
+Frame read_frame(const Node& node, std::size_t bodies) {
+  return {index_below(node["body"], bodies), node["position"].vector(), node["orientation"].quaternion()};
+}
+
+/// Calls `take` with each row of a table that is stored flat.
+template <typename Take>
+void read_rows(const Node& node, std::size_t columns, Take take) {
+  const auto& numbers = node.exactly(node.numbers.size() / columns * columns);
+  for (std::size_t i = 0; i < numbers.size(); i += columns) take(&numbers[i]);
+}
+
+}  // namespace
+
+Config::Config(const Node& node) {
+  if (node["format"].number() != kFormat) throw std::invalid_argument("<format> is from a newer mm");
+  step = node["step"].number();
+  gravity = node["gravity"].number();
+  terrain.normal = node["ground_normal"].vector();
+  for (const Node* body : node.all("body")) {
+    bodies.push_back(read_body(*body, bodies.size()));
+    if (bodies.size() > 1) motors.push_back(read_motor((*body)["motor"]));
+  }
+  const std::size_t joints = motors.size();
+  imu = read_frame(node["imu"], bodies.size());
+  tip = read_frame(node["tip"], bodies.size());
+  for (const Node* wheel : node.all("wheel")) wheels.push_back(read_wheel(*wheel, bodies.size()));
+  for (const Node* entry : node.all("coupling")) {
+    const Node& n = *entry;
+    couplings.push_back({index_below(n["leader"], joints), index_below(n["follower"], joints),
+                         n["ratio"].number(), n["offset"].number(), n["stiffness"].number(),
+                         n["damping"].number()});
+  }
+  for (const Node* entry : node.all("drive_wheel")) {
+    const auto &command = (*entry)["from_cmd_vel"].exactly(2), &odometry = (*entry)["to_odometry"].exactly(2);
+    drive.push_back(
+        {index_below((*entry)["joint"], joints), command[0], command[1], odometry[0], odometry[1]});
+  }
+  for (const Node* entry : node.all("load")) {
+    const Node& n = *entry;
+    loads.push_back({index_below(n["body"], bodies.size()),
+                     n["point"].vector(),
+                     {n["force"].vector(), n["moment"].vector()},
+                     n["start"].number(),
+                     n["end"].number()});
+  }
+  const Node& table = node["joint_commands"];
+  read_rows(table, 6, [&](const double* row) {
+    commands.push_back(
+        {row[0], index_below(row[1], joints, table), {mode_of(row[2], table), row[3], row[4], row[5]}});
+  });
+  read_rows(node["cmd_vel"], 3,
+            [&](const double* row) { base_commands.push_back({row[0], row[1], row[2]}); });
+
+  const Node& start = node["initial"];
+  initial = {{start["position"].vector(), start["orientation"].quaternion(), start["velocity"].vector(), {}},
+             start["joint_positions"].exactly(joints),
+             start["joint_velocities"].exactly(joints)};
+}
+
+}  // namespace mm

@@ -1,0 +1,135 @@
+#include "mm_dynamics/plant.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace mm {
+
+Plant::Plant(Config config)
+    : config_(std::move(config)),
+      tree_(config_.bodies),
+      state_(config_.initial),
+      servos_(tree_.joint_count()),
+      contacts_(config_.wheels.size()),
+      motor_efforts_(tree_.joint_count()),
+      holding_efforts_(tree_.joint_count()),
+      efforts_(tree_.joint_count()),
+      wrenches_(config_.bodies.size()) {
+  for (const Wheel& wheel : config_.wheels) tires_.push_back(wheel.initial);
+  for (std::size_t joint = 0; joint < servos_.size(); ++joint) {
+    const Motor& motor = config_.motors[joint];
+    command(joint, motor.initial);
+    if (motor.initial.mode == Mode::kPosition) servos_[joint].reference.position = motor.initial.value;
+    servos_[joint].integral = motor.initial_integral;
+  }
+  tree_.move_to(state_);
+  run_tires(0);
+  run_sensors(0);
+  run_servos(0);
+  run_schedule();
+  gather_wrenches();
+}
+
+void Plant::actuate() {
+  run_servos(config_.step);
+  std::copy(motor_efforts_.begin(), motor_efforts_.end(), efforts_.begin());
+  for (const Coupling& coupling : config_.couplings) {
+    coupling.add_efforts(state_.positions.data(), state_.velocities.data(), efforts_.data());
+  }
+  check_forces();
+}
+
+void Plant::sense() {
+  ++now_.steps;
+  check_state();
+  if (!fault_.empty()) return;
+  tree_.move_to(state_);
+  run_tires(config_.step);
+  run_sensors(config_.step);
+  run_schedule();
+  gather_wrenches();
+  if (recorded_ < capacity_ && now_.steps % period_ == 0) write_sample(rows_ + row_width_ * recorded_++);
+}
+
+void Plant::command_at(double time, std::size_t joint, const Command& command) {
+  servos_.at(joint).reference.begin(command, time, state_.positions[joint], state_.velocities[joint]);
+}
+
+void Plant::command_base(double speed, double yaw_rate) {
+  now_.commanded_speed = speed;
+  now_.commanded_yaw_rate = yaw_rate;
+  for (const DriveWheel& wheel : config_.drive) {
+    command(wheel.joint,
+            {Mode::kVelocity, wheel.rate_per_speed * speed + wheel.rate_per_yaw_rate * yaw_rate});
+  }
+}
+
+void Plant::run_schedule() {
+  const double due = time() + kTimeRounding;
+  const auto& base = config_.base_commands;
+  for (; next_base_command_ < base.size() && base[next_base_command_].time <= due; ++next_base_command_) {
+    command_base(base[next_base_command_].speed, base[next_base_command_].yaw_rate);
+  }
+  const auto& commands = config_.commands;
+  for (; next_command_ < commands.size() && commands[next_command_].time <= due; ++next_command_) {
+    const TimedCommand& next = commands[next_command_];
+    command_at(next.time, next.joint, next.command);
+  }
+}
+
+void Plant::run_servos(double dt) {
+  tree_.holding_efforts(config_.gravity, holding_efforts_.data());
+  for (std::size_t joint = 0; joint < servos_.size(); ++joint) {
+    motor_efforts_[joint] =
+        config_.motors[joint].servo.advance(time(), dt, state_.positions[joint], state_.velocities[joint],
+                                            holding_efforts_[joint], servos_[joint]);
+  }
+}
+
+Hub Plant::hub(const Wheel& wheel) const {
+  const BodyMotion& body = tree_.motion(wheel.body);
+  const Vec3 arm = body.rotation * wheel.center;
+  return {body.position + arm, body.rotation * wheel.axle, body.velocity_at(arm), body.angular_velocity};
+}
+
+void Plant::run_tires(double dt) {
+  for (std::size_t i = 0; i < contacts_.size(); ++i) {
+    const Wheel& wheel = config_.wheels[i];
+    contacts_[i] = wheel.tire.advance(hub(wheel), config_.terrain, dt, tires_[i]);
+  }
+}
+
+void Plant::run_sensors(double dt) {
+  Odometry& odometry = now_.odometry;
+  odometry.speed = odometry.yaw_rate = 0;
+  for (const DriveWheel& wheel : config_.drive) {
+    odometry.speed += wheel.speed_per_rate * state_.velocities[wheel.joint];
+    odometry.yaw_rate += wheel.yaw_rate_per_rate * state_.velocities[wheel.joint];
+  }
+  odometry.integrate(dt);
+
+  const BodyMotion& carrier = tree_.motion(config_.imu.body);
+  const Vec3 velocity = carrier.velocity_at(carrier.rotation * config_.imu.position);
+  if (dt > 0) now_.imu_acceleration = (1 / dt) * (velocity - now_.imu_velocity);
+  now_.imu_velocity = velocity;
+}
+
+void Plant::add_loads(std::vector<Wrench>& wrenches) const {
+  const double now = time() + kTimeRounding;
+  for (const Load& load : config_.loads) {
+    if (load.start <= now && now < load.end) {
+      wrenches[load.body].add(load.wrench, tree_.motion(load.body).rotation * load.point);
+    }
+  }
+}
+
+void Plant::gather_wrenches() {
+  std::fill(wrenches_.begin(), wrenches_.end(), Wrench{});
+  for (std::size_t i = 0; i < contacts_.size(); ++i) {
+    const Wheel& wheel = config_.wheels[i];
+    wrenches_[wheel.body].add(contacts_[i].on_wheel, tree_.motion(wheel.body).rotation * wheel.center);
+  }
+  add_loads(wrenches_);
+}
+
+}  // namespace mm

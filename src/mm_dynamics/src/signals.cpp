@@ -1,0 +1,119 @@
+// What a sample holds. One list gives both the layout and the values, so the two cannot drift apart.
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "mm_dynamics/plant.hpp"
+
+namespace mm {
+namespace {
+
+template <typename Value>
+constexpr std::size_t kColumns = sizeof(Value) == sizeof(double) ? 0 : sizeof(Value) / sizeof(double);
+
+struct Lister {
+  std::vector<Signal> signals;
+
+  template <typename Value>
+  void one(const char* name, const Value&) {
+    signals.push_back({name, 0, kColumns<Value>});
+  }
+  template <typename Get>
+  void each(const char* name, std::size_t count, Get get) {
+    if (count > 0) signals.push_back({name, count, kColumns<decltype(get(0))>});
+  }
+};
+
+struct Writer {
+  double* next;
+
+  template <typename Value>
+  void one(const char*, const Value& value) {
+    std::memcpy(next, &value, sizeof(Value));
+    next += sizeof(Value) / sizeof(double);
+  }
+  template <typename Get>
+  void each(const char* name, std::size_t count, Get get) {
+    for (std::size_t i = 0; i < count; ++i) one(name, get(i));
+  }
+};
+
+}  // namespace
+
+template <typename Visitor>
+void Plant::visit_signals(Visitor& out) const {
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  const std::size_t joints = servos_.size(), tires = contacts_.size();
+  const BodyMotion &root = tree_.motion(0), &imu_body = tree_.motion(config_.imu.body),
+                   &tip_body = tree_.motion(config_.tip.body);
+  const Quaternion imu_orientation = imu_body.orientation * config_.imu.orientation;
+  const Mat3 imu_to_world = to_matrix(imu_orientation);
+  const Odometry& odometry = now_.odometry;
+
+  out.one("time", time());
+  out.one("position", root.position);
+  out.one("orientation", root.orientation);
+  out.one("linear_velocity", transposed_times(root.rotation, root.velocity));
+  out.one("angular_velocity", transposed_times(root.rotation, root.angular_velocity));
+  out.one("cmd_vel", Vec3{now_.commanded_speed, 0, now_.commanded_yaw_rate});
+  out.one("odom_pose", Vec3{odometry.x, odometry.y, odometry.yaw});
+  out.one("odom_velocity", Vec3{odometry.speed, 0, odometry.yaw_rate});
+  out.one("imu_orientation", imu_orientation);
+  out.one("imu_angular_velocity", transposed_times(imu_to_world, imu_body.angular_velocity));
+  out.one("imu_acceleration",
+          transposed_times(imu_to_world, now_.imu_acceleration + Vec3{0, 0, config_.gravity}));
+  out.one("tip_position", tip_body.position + tip_body.rotation * config_.tip.position);
+  out.one("energy", energy());
+  out.each("joint_position", joints, [&](std::size_t i) { return state_.positions[i]; });
+  out.each("joint_velocity", joints, [&](std::size_t i) { return state_.velocities[i]; });
+  out.each("joint_effort", joints, [&](std::size_t i) { return motor_efforts_[i]; });
+  out.each("joint_position_reference", joints, [&](std::size_t i) {
+    return servos_[i].reference.command.mode == Mode::kPosition ? servos_[i].reference.position : kNone;
+  });
+  out.each("joint_velocity_reference", joints, [&](std::size_t i) {
+    const bool driven = config_.motors[i].servo.effort_limit > 0;
+    return driven && servos_[i].reference.command.mode != Mode::kEffort ? servos_[i].reference.velocity
+                                                                        : kNone;
+  });
+  out.each("contact_force", tires, [&](std::size_t i) { return contacts_[i].on_wheel.force; });
+  out.each("contact_moment", tires, [&](std::size_t i) { return contacts_[i].moment; });
+  out.each("tire_load", tires, [&](std::size_t i) { return contacts_[i].load; });
+  out.each("tire_deflection", tires, [&](std::size_t i) { return contacts_[i].deflection; });
+  const auto rolling = [&](std::size_t i) { return config_.wheels[i].tire.rolls && contacts_[i].load > 0; };
+  out.each("tire_slip", tires, [&](std::size_t i) { return rolling(i) ? contacts_[i].slip() : 0.0; });
+  out.each("tire_slip_angle", tires,
+           [&](std::size_t i) { return rolling(i) ? contacts_[i].slip_angle() : 0.0; });
+}
+
+double Plant::energy() const {
+  double sum = tree_.energy(state_, config_.gravity);
+  for (std::size_t i = 0; i < tires_.size(); ++i)
+    sum += config_.wheels[i].tire.energy(contacts_[i], tires_[i]);
+  for (const Coupling& coupling : config_.couplings) sum += coupling.energy(state_.positions.data());
+  return sum;
+}
+
+std::vector<Signal> Plant::signals() const {
+  Lister lister;
+  visit_signals(lister);
+  return lister.signals;
+}
+
+void Plant::write_sample(double* row) const {
+  Writer writer{row};
+  visit_signals(writer);
+}
+
+void Plant::record_into(double* rows, std::size_t capacity, std::int64_t period) {
+  if (row_width_ == 0) {
+    for (const Signal& signal : signals()) {
+      row_width_ += std::max<std::size_t>(signal.rows, 1) * std::max<std::size_t>(signal.columns, 1);
+    }
+  }
+  rows_ = rows;
+  capacity_ = rows ? capacity : 0;
+  period_ = period;
+  recorded_ = 0;
+}
+
+}  // namespace mm

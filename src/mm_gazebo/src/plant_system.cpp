@@ -1,0 +1,201 @@
+#include "plant_system.hpp"
+
+#include <gz/msgs/twist.pb.h>
+
+#include <charconv>
+#include <gz/common/Console.hh>
+#include <gz/sim/Events.hh>
+#include <gz/sim/Model.hh>
+#include <gz/sim/components/AngularVelocity.hh>
+#include <gz/sim/components/ExternalWorldWrenchCmd.hh>
+#include <gz/sim/components/JointForceCmd.hh>
+#include <gz/sim/components/JointPosition.hh>
+#include <gz/sim/components/JointPositionReset.hh>
+#include <gz/sim/components/JointVelocity.hh>
+#include <gz/sim/components/JointVelocityReset.hh>
+#include <gz/sim/components/LinearVelocity.hh>
+#include <gz/sim/components/LinearVelocityCmd.hh>
+#include <gz/sim/components/Model.hh>
+#include <gz/sim/components/Name.hh>
+#include <gz/sim/components/ParentEntity.hh>
+#include <gz/sim/components/Pose.hh>
+#include <set>
+#include <sstream>
+
+namespace mm {
+namespace {
+
+namespace components = gz::sim::components;
+using gz::sim::Entity;
+using gz::sim::EntityComponentManager;
+
+Node to_node(const sdf::Element& element) {
+  Node node{element.GetName(), element.GetValue() ? element.GetValue()->GetAsString() : "", {}, {}};
+  std::istringstream words(node.text);
+  for (std::string word; words >> word;) {
+    double number = 0;
+    const char* end = word.data() + word.size();
+    if (std::from_chars(word.data(), end, number).ptr == end) node.numbers.push_back(number);
+  }
+  for (auto child = element.GetFirstElement(); child; child = child->GetNextElement()) {
+    node.children.push_back(to_node(*child));
+  }
+  return node;
+}
+
+template <typename Component>
+auto* create(EntityComponentManager& ecm, Entity entity, const typename Component::Type& value = {}) {
+  ecm.SetComponentData<Component>(entity, value);
+  return &ecm.Component<Component>(entity)->Data();
+}
+
+Entity found(Entity entity, const std::string& name) {
+  if (entity == gz::sim::kNullEntity)
+    throw std::invalid_argument("Gazebo has nothing called \"" + name + '"');
+  return entity;
+}
+
+Vec3 from_gz(const gz::math::Vector3d& vector) { return {vector.X(), vector.Y(), vector.Z()}; }
+
+void add(gz::msgs::Vector3d& sum, const Vec3& vector) {
+  sum.set_x(sum.x() + vector.x);
+  sum.set_y(sum.y() + vector.y);
+  sum.set_z(sum.z() + vector.z);
+}
+
+}  // namespace
+
+void PlantSystem::Configure(const Entity& entity, const std::shared_ptr<const sdf::Element>& sdf,
+                            EntityComponentManager& ecm, gz::sim::EventManager& events) {
+  events_ = &events;
+  if (plant_) return;
+  try {
+    plant_ = std::make_shared<Plant>(Config(to_node(*sdf)));
+  } catch (const std::invalid_argument& error) {
+    gzerr << "mm: the plugin's configuration is wrong: " << error.what() << std::endl;
+    return;
+  }
+  model_name_ = gz::sim::Model(entity).Name(ecm);
+  listen();
+}
+
+void PlantSystem::listen() {
+  const std::function<void(const gz::msgs::Twist&)> hear = [this](const gz::msgs::Twist& twist) {
+    if (!std::isfinite(twist.linear().x()) || !std::isfinite(twist.angular().z())) return;
+    const std::lock_guard lock(mutex_);
+    heard_ = {twist.linear().x(), twist.angular().z()};
+  };
+  node_ = std::make_unique<gz::transport::Node>();
+  node_->Subscribe(gz::transport::TopicUtils::AsValidTopic("/model/" + model_name_ + "/cmd_vel"), hear);
+}
+
+void PlantSystem::attach(EntityComponentManager& ecm) {
+  model_ = found(ecm.EntityByComponents(components::Model(), components::Name(model_name_)), model_name_);
+  const gz::sim::Model model(model_);
+  const Config& config = plant_->config();
+  const auto link = [&](std::size_t body) {
+    return found(model.LinkByName(ecm, config.bodies[body].link), config.bodies[body].link);
+  };
+
+  // A link's own pose and velocity are refreshed only once it has moved a micrometre, which would make a
+  // parked robot hunt. Those of an entity fixed to the link are refreshed at every step.
+  const Entity probe = ecm.CreateEntity();
+  create<components::ParentEntity>(ecm, probe, link(0));
+  ecm.SetParentEntity(probe, link(0));
+  create<components::Pose>(ecm, probe);
+  root_pose_ = create<components::WorldPose>(ecm, probe);
+  root_velocity_ = create<components::WorldLinearVelocity>(ecm, probe);
+  root_spin_ = create<components::WorldAngularVelocity>(ecm, probe);
+
+  const State& initial = config.initial;
+  for (std::size_t i = 0; i < initial.positions.size(); ++i) {
+    const std::string& name = config.bodies[i + 1].joint;
+    const Entity joint = found(model.JointByName(ecm, name), name);
+    create<components::JointPositionReset>(ecm, joint, {initial.positions[i]});
+    create<components::JointVelocityReset>(ecm, joint, {initial.velocities[i]});
+    joints_.push_back({create<components::JointPosition>(ecm, joint, {0.0}),
+                       create<components::JointVelocity>(ecm, joint, {0.0}),
+                       create<components::JointForceCmd>(ecm, joint, {0.0})});
+  }
+  const Vec3 velocity_in_root = transposed_times(to_matrix(initial.root.orientation), initial.root.velocity);
+  if (norm(velocity_in_root) > 0) {
+    create<components::LinearVelocityCmd>(ecm, model_,
+                                          {velocity_in_root.x, velocity_in_root.y, velocity_in_root.z});
+  }
+
+  std::set<std::size_t> pushed;
+  for (const Wheel& wheel : config.wheels) pushed.insert(wheel.body);
+  for (const Load& load : config.loads) pushed.insert(load.body);
+  for (const std::size_t body : pushed) {
+    auto* wrench = ecm.Component<components::ExternalWorldWrenchCmd>(link(body));
+    if (!wrench) wrench = ecm.CreateComponent(link(body), components::ExternalWorldWrenchCmd());
+    wrenches_.emplace_back(body, &wrench->Data());
+  }
+}
+
+void PlantSystem::catch_up() {
+  if (!std::exchange(stepped_, false)) return;
+  State& state = plant_->state();
+  const auto& turn = root_pose_->Rot();
+  state.root = {from_gz(root_pose_->Pos()),
+                {turn.X(), turn.Y(), turn.Z(), turn.W()},
+                from_gz(*root_velocity_),
+                from_gz(*root_spin_)};
+  for (std::size_t i = 0; i < joints_.size(); ++i) {
+    state.positions[i] = joints_[i].position->front();
+    state.velocities[i] = joints_[i].velocity->front();
+  }
+  plant_->sense();
+}
+
+void PlantSystem::apply_forces() {
+  const Config& config = plant_->config();
+  for (std::size_t i = 0; i < joints_.size(); ++i) {
+    // DART has no armature. The model gives the joint a damping of armature / step instead, which DART takes
+    // at the step's end; giving it back at the step's start leaves exactly armature x acceleration.
+    const double given_back = config.bodies[i + 1].armature / config.step * plant_->state().velocities[i];
+    joints_[i].effort->front() = plant_->efforts()[i] + given_back;
+  }
+  for (const auto& [body, command] : wrenches_) {
+    add(*command->mutable_force(), plant_->wrenches()[body].force);
+    add(*command->mutable_torque(), plant_->wrenches()[body].moment);
+  }
+  stepped_ = true;
+}
+
+void PlantSystem::PreUpdate(const gz::sim::UpdateInfo& info, EntityComponentManager& ecm) {
+  if (!plant_ || info.paused || reported_) return;
+  const auto started = std::chrono::steady_clock::now();
+  if (!std::exchange(attached_, true)) {
+    try {
+      attach(ecm);
+    } catch (const std::invalid_argument& error) {
+      plant_->fail(error.what());
+    }
+  } else if (node_ && !ecm.HasEntity(model_)) {
+    return;
+  }
+  catch_up();
+  if (plant_->steps() == 1) ecm.RemoveComponent<components::LinearVelocityCmd>(model_);
+  if (std::abs(std::chrono::duration<double>(info.dt).count() - plant_->config().step) > 2 * kTimeRounding) {
+    plant_->fail("the world's step is not the one that this description was exported for");
+  }
+  if (node_) {
+    const std::lock_guard lock(mutex_);
+    if (const auto heard = std::exchange(heard_, std::nullopt))
+      plant_->command_base(heard->first, heard->second);
+  }
+
+  if (plant_->fault().empty()) plant_->actuate();
+  if (plant_->fault().empty()) {
+    apply_forces();
+  } else {
+    reported_ = true;
+    if (node_)
+      gzerr << "mm: the simulation failed at " << plant_->time() << " s: " << plant_->fault() << std::endl;
+    events_->Emit<gz::sim::events::Stop>();
+  }
+  busy_ += std::chrono::steady_clock::now() - started;
+}
+
+}  // namespace mm

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <gz/msgs/wrench.pb.h>
+
+#include <chrono>
+#include <gz/math/Pose3.hh>
+#include <gz/sim/System.hh>
+#include <gz/transport/Node.hh>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "mm_dynamics/plant.hpp"
+
+namespace mm {
+
+/// Joins the plant to one Gazebo model. As a plugin it builds the plant from its SDF elements, and listens on
+/// /model/<name>/cmd_vel; in our own process it is given the plant, and listens to nothing.
+class PlantSystem : public gz::sim::System,
+                    public gz::sim::ISystemConfigure,
+                    public gz::sim::ISystemPreUpdate {
+ public:
+  PlantSystem() = default;
+  PlantSystem(std::shared_ptr<Plant> plant, std::string model)
+      : plant_(std::move(plant)), model_name_(std::move(model)) {}
+
+  void Configure(const gz::sim::Entity& entity, const std::shared_ptr<const sdf::Element>& sdf,
+                 gz::sim::EntityComponentManager& ecm, gz::sim::EventManager& events) override;
+  void PreUpdate(const gz::sim::UpdateInfo& info, gz::sim::EntityComponentManager& ecm) override;
+
+  /// Gives the plant the outcome of the last step, if it has not had it. The next PreUpdate would do so too;
+  /// a PostUpdate would cost a thread and two barriers a step.
+  void catch_up();
+
+  double busy_seconds() const { return std::chrono::duration<double>(busy_).count(); }
+
+ private:
+  /// Pointers into components, which keep their addresses as long as they exist.
+  struct JointData {
+    const std::vector<double>*position, *velocity;
+    std::vector<double>* effort;
+  };
+
+  void listen();
+  void attach(gz::sim::EntityComponentManager& ecm);
+  void apply_forces();
+
+  std::shared_ptr<Plant> plant_;
+  std::string model_name_;
+  gz::sim::Entity model_ = gz::sim::kNullEntity;
+  gz::sim::EventManager* events_ = nullptr;
+  bool attached_ = false, stepped_ = false, reported_ = false;
+  std::chrono::steady_clock::duration busy_{};
+
+  const gz::math::Pose3d* root_pose_ = nullptr;
+  const gz::math::Vector3d *root_velocity_ = nullptr, *root_spin_ = nullptr;
+  std::vector<JointData> joints_;
+  std::vector<std::pair<std::size_t, gz::msgs::Wrench*>> wrenches_;
+
+  std::mutex mutex_;
+  std::optional<std::pair<double, double>> heard_;
+  std::unique_ptr<gz::transport::Node> node_;  // last, so that its callbacks end before the rest is destroyed
+};
+
+}  // namespace mm
