@@ -7,6 +7,8 @@ endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# ./mm runs from the build folder, where CMake would pad library paths with an entry for the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_compile_options(-Wall -Wextra -Wpedantic -fno-math-errno)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
@@ -57,4 +59,12 @@ function(mm_install_package)
   file(WRITE ${PROJECT_BINARY_DIR}/marker "")
   install(FILES ${PROJECT_BINARY_DIR}/marker RENAME ${PROJECT_NAME}
     DESTINATION share/ament_index/resource_index/packages)
+
+  # The hook that colcon.pkg names. Arguments are further search paths that should hold the package's lib folder.
+  set(hook "prepend-non-duplicate;AMENT_PREFIX_PATH;\n")
+  foreach(variable IN LISTS ARGN)
+    string(APPEND hook "prepend-non-duplicate;${variable};lib\n")
+  endforeach()
+  file(WRITE ${PROJECT_BINARY_DIR}/paths.dsv "${hook}")
+  install(FILES ${PROJECT_BINARY_DIR}/paths.dsv DESTINATION share/${PROJECT_NAME}/hook)
 endfunction()

@@ -1,0 +1,26 @@
+"""The Python libraries from PyPI, in a virtual environment on top of the toolchain's Python."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from launcher import pip, specification
+from launcher.jobs import Job, provide
+from launcher.places import digest
+from launcher.toolchain import Toolchain, environments
+
+
+def install(toolchain: Toolchain) -> Path:
+    """Returns the virtual environment. Being a layer of its own, a new library does not reinstall Gazebo."""
+    packages = [*specification.python_packages(), *toolchain.missing_tools]
+
+    def create(job: Job) -> None:
+        python = job.folder / "bin" / "python"
+        # The system's packages stay visible for ROS's sake. Debian's venv works only without pip.
+        venv = ["-I", "-m", "venv", "--system-site-packages", "--without-pip"]
+        job.run("creating a Python environment", [toolchain.python, *venv, job.folder])
+        # With a pip of its own, `./mm shell pip install` changes this layer and not the one below.
+        job.run("installing pip", [*pip.command(job, python), "install", "--ignore-installed", "pip"])
+        job.run("installing the Python libraries from PyPI", [python, "-I", "-m", "pip", "install", *packages])
+
+    return provide(environments() / f"python-{digest(toolchain.identity, *packages)}", create)
