@@ -1,4 +1,4 @@
-# What the packages' CMake files share. They build alone under colcon, or together from the root CMakeLists.txt.
+# What the packages' CMake files share. They build alone under colcon, or together from the CMakeLists.txt here.
 include(GNUInstallDirs)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -59,7 +59,9 @@ def _activation(prefix: Path) -> dict[str, str]:
     return {
         **{name: value for name, _, value in pairs if name not in ("_", "PWD", "OLDPWD", "SHLVL")},
         "PATH": str(prefix / "bin"),
-        "CXX": str(prefix / "bin" / "c++"),
+        # From the long name CMake works out those of ar and ranlib, which the machine itself may lack.
+        "CXX": str(prefix / "bin" / f"{platform.machine()}-conda-linux-gnu-c++"),
+        "CMAKE_GENERATOR": "Ninja",  # For colcon, as the machine may lack make too.
         "CMAKE_PREFIX_PATH": str(prefix),
         "GZ_CONFIG_PATH": str(prefix / "share" / "gz"),
     }

@@ -16,8 +16,9 @@ def fingerprint() -> dict[str, tuple[int, int]]:
     for top, endings in (("launcher", (".py",)), ("cmake", _COMPILED), ("src", _COMPILED)):
         for folder, subfolders, names in os.walk(os.path.join(ROOT, top)):
             subfolders[:] = [name for name in subfolders if name != "__pycache__"]
-            # Editors keep their locks in hidden files with the same ending.
             paths += [os.path.join(folder, name) for name in names if name.endswith(endings) and name[0] != "."]
+    # Editors keep their locks in hidden files with the same ending, or in links that lead nowhere.
+    paths = list(filter(os.path.exists, paths))
     return {path: (status.st_mtime_ns, status.st_size) for path, status in zip(paths, map(os.stat, paths))}
 
 
