@@ -11,6 +11,9 @@ find_package(gz-sim8 REQUIRED)
 
 add_library(plant_system OBJECT src/plant_system.cpp)
 target_link_libraries(plant_system PUBLIC mm_dynamics::mm_dynamics gz-sim8::gz-sim8)
+# gz-sim8 offers its video libraries too. They bring in libsystemd, whose start-up leaves a stale dlerror(),
+# and Gazebo's loader takes that for a failure of the plugin.
+target_link_options(plant_system INTERFACE LINKER:--as-needed)
 
 add_library(mm_gazebo_plant SHARED src/plugin.cpp)
 target_link_libraries(mm_gazebo_plant PRIVATE plant_system gz-plugin2::register)
