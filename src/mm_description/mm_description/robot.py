@@ -1,0 +1,149 @@
+"""A robot file joined to its description, and checked."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from mm_description import urdf
+from mm_description.bodies import Tree, build_tree
+from mm_description.document import Document
+from mm_description.errors import InputError
+from mm_description.geometry import Array, Shape
+from mm_description.mass import Mass
+from mm_description.robot_file import LinkSettings, RobotFile
+from mm_description.wheels import Wheel, find_wheels, track_of
+
+
+@dataclass(frozen=True)
+class Follower:
+    """A joint that a chain or a linkage holds at ratio x leader + offset."""
+
+    leader: int
+    ratio: float
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class Robot:
+    document: Document
+    spec: RobotFile
+    description: urdf.Description
+    tree: Tree
+    wheels: list[Wheel]
+    followers: dict[int, Follower]
+    swivels: set[int]
+    motors: list[int]  # the joints that have one
+    imu_link: str
+    tip_link: str | None
+
+    def colliding(self, body: int) -> list[Shape]:
+        """The shapes that the engine collides: all but those that a tire replaces."""
+        replaced = [shape for wheel in self.wheels for shape in wheel.shapes]
+        return [shape for shape in self.tree.bodies[body].collisions if shape not in replaced]
+
+    def with_followers(self, positions: Array) -> Array:
+        """The joints' positions, with each follower where its leader puts it."""
+        positions = positions.copy()
+        for _ in self.followers:  # A leader may itself follow.
+            for joint, follower in self.followers.items():
+                positions[joint] = follower.ratio * positions[follower.leader] + follower.offset
+        return positions
+
+    @property
+    def driven_wheels(self) -> list[Wheel]:
+        return [wheel for wheel in self.wheels if wheel.side]
+
+    @property
+    def track(self) -> float:
+        return track_of(self.wheels)
+
+
+def built_in_robots() -> dict[str, Path]:
+    files = sorted((Path(__file__).parent / "robots").glob("*.robot.yaml"))
+    return {file.name.removesuffix(".robot.yaml"): file for file in files}
+
+
+def load_robot(document: Document) -> Robot:
+    spec = document.parse(RobotFile)
+    folders = {name: document.locate(("packages", name), folder) for name, folder in spec.packages.items()}
+    description = urdf.read(document.locate(("urdf",), spec.urdf), spec.xacro_args, folders)
+    tree = build_tree(description, _masses(document, spec, description))
+    for name in spec.joints:
+        document.require(("joints", name), "moving joint", name, tree.joint_index)
+    for key, link in (("imu_link", spec.imu_link), ("tip_link", spec.tip_link)):
+        if link is not None:
+            document.require((key,), "link", link, tree.frames)
+
+    wheels = find_wheels(document, spec, tree)
+    followers = _followers(spec, tree, wheels)
+    swivels = {joint for wheel in wheels if not wheel.side for joint in _swivels(tree, wheel)}
+    free = swivels | {wheel.joint for wheel in wheels if wheel.rolls and not wheel.side}
+    for name, settings in spec.joints.items():
+        if settings.passive is not None:
+            (free.add if settings.passive else free.discard)(tree.joint_index[name])
+    motors = [joint for joint in range(len(tree.joints)) if joint not in free and joint not in followers]
+    imu_link = spec.imu_link or description.imu_link or description.root
+    tip_link = spec.tip_link or _end_of_arm(tree, wheels, motors)
+    return Robot(document, spec, description, tree, wheels, followers, swivels & free, motors, imu_link, tip_link)
+
+
+def _masses(document: Document, spec: RobotFile, description: urdf.Description) -> dict[str, Mass]:
+    masses = {name: link.mass for name, link in description.links.items()}
+    for name, settings in spec.links.items():
+        document.require(("links", name), "link", name, masses)
+        masses[name] = _replaced(masses[name], settings)
+    for name, mass in masses.items():
+        flaw = mass.flaw()
+        if flaw and name in spec.links and spec.links[name].inertia:
+            raise document.error(("links", name, "inertia"), f"{flaw}. Correct it.")
+        if flaw:
+            advice = f"Correct its <inertial>, or replace that under `links.{name}` in the robot file."
+            raise InputError(f'{description.path}: link "{name}": {flaw}. {advice}')
+    if not any(mass.mass for mass in masses.values()):
+        raise InputError(f"{description.path}: no link has mass. Give the links <inertial> elements.")
+    return masses
+
+
+def _replaced(old: Mass, new: LinkSettings) -> Mass:
+    mass = old.mass if new.mass is None else new.mass
+    scaled = old.inertia * (mass / old.mass if old.mass else 1.0)
+    center = np.array(new.center_of_mass) if new.center_of_mass else old.center
+    return Mass(mass, center, np.diag(new.inertia) if new.inertia else scaled)
+
+
+def _followers(spec: RobotFile, tree: Tree, wheels: list[Wheel]) -> dict[int, Follower]:
+    followers = {
+        index: Follower(tree.joint_index[joint.mimic.joint], joint.mimic.multiplier, joint.mimic.offset)
+        for index, joint in enumerate(tree.joints)
+        if joint.mimic
+    }
+    for side in (1, -1) if spec.drive.chained else ():
+        *others, rear = (wheel for wheel in wheels if wheel.side == side)
+        followers.pop(rear.joint, None)
+        for wheel in others:
+            ratio = wheel.direction * rear.direction * rear.tire.effective_radius / wheel.tire.effective_radius
+            followers[wheel.joint] = Follower(rear.joint, ratio)
+    return followers
+
+
+def _swivels(tree: Tree, wheel: Wheel) -> list[int]:
+    """The unlimited joints that carry a caster. A limited one steers or springs it, and keeps its motor."""
+    swivels = []
+    for joint in tree.joints_above(wheel.body)[wheel.rolls :]:
+        if tree.joints[joint].limited:
+            break
+        swivels.append(joint)
+    return swivels
+
+
+def _end_of_arm(tree: Tree, wheels: list[Wheel], motors: list[int]) -> str | None:
+    running_gear = {joint for wheel in wheels for joint in tree.joints_above(wheel.body)}
+
+    def reach(link: str) -> tuple[int, float]:
+        frame = tree.frames[link]
+        joints = set(tree.joints_above(frame.body)).intersection(motors) - running_gear
+        return len(joints), float(np.linalg.norm(frame.pose[:3, 3]))
+
+    farthest = max(tree.frames, key=reach)
+    return farthest if reach(farthest)[0] else None

@@ -1,0 +1,23 @@
+# MR-1, reconstructed from the Mobile Manipulator Analyzer thesis. "Published" figures are that thesis's.
+format: 1
+urdf: mr1.urdf.xacro
+drive:
+  type: skid_steer
+  left: [front_left_joint, middle_left_joint, rear_left_joint]
+  right: [front_right_joint, middle_right_joint, rear_right_joint]
+  chained: true               # published: one motor a side, at the rear
+  max_acceleration: 0.8       # assumed
+tire:
+  model: fiala
+  radius: 0.1865              # published
+  width: 0.12                 # assumed
+  vertical_stiffness: 59500   # published for the front, fitted there to driving runs; assumed for the rear
+  vertical_damping: 1900      # likewise. Standing, the physical tires measured about half as stiff
+  slip_stiffness: 8000        # assumed
+  cornering_stiffness: 6000   # assumed
+  friction: 0.7               # assumed
+  rolling_resistance: 0.02    # published
+tires:                        # published, fitted there to driving runs
+  middle_left_joint: {vertical_stiffness: 62100, vertical_damping: 1700}
+  middle_right_joint: {vertical_stiffness: 62100, vertical_damping: 1700}
+tip_link: tip

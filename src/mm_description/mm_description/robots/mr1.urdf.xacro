@@ -1,0 +1,83 @@
+<?xml version="1.0"?>
+<!--
+  MR-1, a bomb-disposal robot by Engineering Services Inc. This is a reconstruction: the tables of link masses and
+  sizes in the Mobile Manipulator Analyzer thesis are lost. Each figure is published (in that thesis), derived or
+  assumed. With every joint at zero it is in the thesis's pose A: arm forward, last links level.
+  The two linear actuators that raise the physical arm are stood in for by motors at the shoulder and the elbow.
+-->
+<robot name="mr1" xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <xacro:include filename="$(find mm_description)/xacro/parts.xacro"/>
+
+  <!-- published -->
+  <xacro:property name="total_mass" value="323"/>
+  <xacro:property name="tire_radius" value="0.1865"/>
+  <xacro:property name="axle_spacing" value="0.4"/>
+  <xacro:property name="middle_axle_drop" value="0.017"/>
+  <xacro:property name="top_speed" value="1.0"/>
+  <xacro:property name="turret_speed" value="0.21"/>
+  <xacro:property name="arm_1_rise" value="${radians(18)}"/>
+  <xacro:property name="extension_travel" value="0.3"/>
+  <xacro:property name="reach" value="1.62"/>
+
+  <!-- assumed, as is every number in the parts below. The arm's masses are chosen to put the centre of mass 0.18 m
+       ahead of the middle axle, near the 0.19 m that the published hub heights of pose A imply. -->
+  <xacro:property name="half_track" value="0.28"/>
+  <xacro:property name="wheel_mass" value="8"/>
+  <xacro:property name="turret_mass" value="35"/>
+  <xacro:property name="arm_1_mass" value="30"/>
+  <xacro:property name="arm_2_mass" value="22"/>
+  <xacro:property name="extension_mass" value="10"/>
+  <xacro:property name="gripper_mass" value="8"/>
+  <xacro:property name="finger_mass" value="0.5"/>
+  <xacro:property name="deck_height" value="0.22"/>
+  <xacro:property name="arm_1_length" value="0.75"/>
+  <xacro:property name="arm_2_length" value="0.5"/>
+  <xacro:property name="gripper_length" value="0.14"/>
+  <xacro:property name="finger_length" value="0.1"/>
+
+  <!-- derived -->
+  <xacro:property name="chassis_mass" value="${total_mass - 6 * wheel_mass - turret_mass - arm_1_mass - arm_2_mass
+      - extension_mass - gripper_mass - 2 * finger_mass}"/>
+  <xacro:property name="extension_length"
+      value="${reach - arm_1_length * cos(arm_1_rise) - arm_2_length - gripper_length - finger_length}"/>
+  <!-- In pose A the tip is 0.76 m above the floor, the front hubs 0.160 m and the rear hubs 0.188 m. -->
+  <xacro:property name="tip_height" value="${0.76 - (0.188 + 0.160) / 2 + reach * (0.188 - 0.160) / (2 * axle_spacing)}"/>
+  <xacro:property name="shoulder_height" value="${tip_height - arm_1_length * sin(arm_1_rise) - deck_height}"/>
+
+  <!-- base_link is midway between the front and the rear hubs. -->
+  <xacro:mm_chassis mass="${chassis_mass}" length="1.05" width="0.42" height="0.28" xyz="0 0 ${deck_height - 0.14}"/>
+  <xacro:mm_frame name="imu_link" parent="base_link" xyz="0 0 0.1"/>
+
+  <xacro:macro name="axle" params="name x z">
+    <xacro:mm_wheel name="${name}_left" xyz="${x} ${half_track} ${z}" mass="${wheel_mass}" radius="${tire_radius}"
+        width="0.12" effort="300" velocity="${top_speed / tire_radius}"/>
+    <xacro:mm_wheel name="${name}_right" xyz="${x} ${-half_track} ${z}" mass="${wheel_mass}" radius="${tire_radius}"
+        width="0.12" effort="300" velocity="${top_speed / tire_radius}"/>
+  </xacro:macro>
+  <xacro:axle name="front" x="${axle_spacing}" z="0"/>
+  <xacro:axle name="middle" x="0" z="${-middle_axle_drop}"/>
+  <xacro:axle name="rear" x="${-axle_spacing}" z="0"/>
+
+  <link name="turret">
+    <xacro:mm_cylinder mass="${turret_mass}" radius="0.17" length="${shoulder_height}" xyz="0 0 ${shoulder_height / 2}"/>
+  </link>
+  <xacro:mm_joint name="turret" parent="base_link" type="revolute" xyz="0 0 ${deck_height}" axis="0 0 1"
+      lower="-3.3" upper="3.3" effort="400" velocity="${turret_speed}"/>
+
+  <xacro:mm_arm_link name="arm_1" parent="turret" xyz="0 0 ${shoulder_height}" rpy="0 ${-arm_1_rise} 0" axis="0 -1 0"
+      mass="${arm_1_mass}" length="${arm_1_length}" thickness="0.13" lower="-0.3" upper="1.2" effort="2000" velocity="0.15"/>
+  <xacro:mm_arm_link name="arm_2" parent="arm_1" xyz="${arm_1_length} 0 0" rpy="0 ${arm_1_rise} 0" axis="0 -1 0"
+      mass="${arm_2_mass}" length="${arm_2_length}" thickness="0.11" lower="-1.6" upper="0.8" effort="1000" velocity="0.15"/>
+  <xacro:mm_arm_link name="extension" parent="arm_2" type="prismatic" xyz="${arm_2_length} 0 0" axis="1 0 0"
+      mass="${extension_mass}" start="${-extension_travel}" length="${extension_length}" thickness="0.07"
+      lower="0" upper="${extension_travel}" effort="1500" velocity="0.1" color="0.75 0.75 0.75 1"/>
+  <xacro:mm_arm_link name="gripper" parent="extension" xyz="${extension_length} 0 0" axis="1 0 0"
+      mass="${gripper_mass}" length="${gripper_length}" thickness="0.12" lower="-3.2" upper="3.2" effort="40" velocity="1"
+      color="0.3 0.36 0.42 1"/>
+  <xacro:mm_arm_link name="left_finger" parent="gripper" type="prismatic" xyz="${gripper_length} 0.01 0" axis="0 1 0"
+      mass="${finger_mass}" length="${finger_length}" thickness="0.02" lower="0" upper="0.05" effort="300" velocity="0.05"/>
+  <xacro:mm_arm_link name="right_finger" parent="gripper" type="prismatic" xyz="${gripper_length} -0.01 0" axis="0 -1 0"
+      mass="${finger_mass}" length="${finger_length}" thickness="0.02" lower="0" upper="0.05" effort="300" velocity="0.05"
+      mimic="left_finger_joint"/>
+  <xacro:mm_frame name="tip" parent="gripper" xyz="${gripper_length + finger_length} 0 0"/>
+</robot>

@@ -1,0 +1,158 @@
+"""Finds where the robot touches the ground: its driven wheels, free wheels and ball casters."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mm_description.bodies import Tree
+from mm_description.document import Document
+from mm_description.geometry import Array, Shape
+from mm_description.robot_file import RobotFile, Tire
+from mm_description.yaml_text import Key
+
+_UP = np.array([0.0, 0.0, 1.0])
+# A shape this near the ground, in radii of the driven wheels, is there to carry the robot.
+_NEAR_GROUND = 0.25
+
+
+@dataclass(frozen=True)
+class Wheel:
+    name: str  # its joint's, or a ball caster's link's
+    body: int
+    center: Array  # in the body's frame, as is the axle, which points left
+    axle: Array
+    center_in_root: Array
+    tire: Tire
+    shapes: list[Shape]  # the collision shapes that the tire replaces
+    rolls: bool = True
+    side: int = 0  # 1 on the drive's left, -1 on its right, 0 if undriven
+    direction: float = 1.0  # the sign of its joint's velocity when it rolls forward
+
+    @property
+    def joint(self) -> int:
+        return self.body - 1
+
+
+def track_of(wheels: list[Wheel]) -> float:
+    """The distance between the drive's two sides."""
+    left, right = (np.mean([w.center_in_root[1] for w in wheels if w.side == side]) for side in (1, -1))
+    return float(left - right)
+
+
+def find_wheels(document: Document, spec: RobotFile, tree: Tree) -> list[Wheel]:
+    finder = _Finder(document, spec, tree)
+    wheels = finder.driven()
+    named: dict[str, Key] = {name: ("tires", name) for name in spec.tires}
+    named |= {name: ("casters", index) for index, name in enumerate(spec.casters or [])}
+    for name, key in named.items():
+        if name not in [wheel.name for wheel in wheels]:
+            wheels.append(finder.named(name, key))
+    return wheels + (finder.near_ground(wheels) if spec.casters is None else [])
+
+
+class _Finder:
+    def __init__(self, document: Document, spec: RobotFile, tree: Tree) -> None:
+        self._document, self._spec, self._tree = document, spec, tree
+
+    def driven(self) -> list[Wheel]:
+        wheels: list[Wheel] = []
+        for side, sign in (("left", 1), ("right", -1)):
+            for index, name in enumerate(getattr(self._spec.drive, side)):
+                key = ("drive", side, index)
+                self._document.require(key, "moving joint", name, self._tree.joint_index)
+                if name in [wheel.name for wheel in wheels]:
+                    raise self._document.error(key, f'"{name}" is listed twice. Remove one.')
+                wheels.append(self._wheel(name, key, sign))
+        if track_of(wheels) <= 0:
+            problem = "the `left` wheels are not to the left of the `right` ones."
+            raise self._document.error(("drive",), f"{problem} Swap the lists: x is forward and y is left.")
+        return wheels
+
+    def named(self, name: str, key: Key) -> Wheel:
+        if name in self._tree.joint_index:
+            return self._wheel(name, key)
+        self._document.require(key, "joint or link", name, [*self._tree.joint_index, *self._tree.frames])
+        body = self._tree.frames[name].body
+        if self._wheel_shape(body):
+            return self._wheel(self._tree.joints[body - 1].name, key)
+        for shape in self._tree.bodies[body].collisions:
+            if shape.link == name and shape.kind != "mesh":
+                return self._ball(body, shape, name)
+        raise self._document.error(key, f'link "{name}" needs a sphere, box or cylinder to collide with. Add one.')
+
+    def near_ground(self, known: list[Wheel]) -> list[Wheel]:
+        driven = [wheel for wheel in known if wheel.side]
+        ground = min(wheel.center_in_root[2] - wheel.tire.radius for wheel in driven)
+        radius = max(wheel.tire.radius for wheel in driven)
+        taken = [shape for wheel in known for shape in wheel.shapes]
+        found: list[Wheel] = []
+        for index, body in enumerate(self._tree.bodies):
+            for shape in body.collisions:
+                if shape in taken or shape.clearance(body.pose_in_root, _UP) > ground + _NEAR_GROUND * radius:
+                    continue
+                is_small = shape.kind == "sphere" or max(shape.size) < 2 * radius
+                if shape is self._wheel_shape(index):
+                    found.append(self._wheel(self._tree.joints[index - 1].name, ("casters",)))
+                elif is_small and self._spec.drive.type == "differential":
+                    twins = sum(wheel.shapes[0].link == shape.link for wheel in (*known, *found) if wheel.shapes)
+                    found.append(self._ball(index, shape, f"{shape.link}_{twins + 1}" if twins else shape.link))
+                else:
+                    continue
+                taken += found[-1].shapes
+        return found
+
+    def _wheel_shape(self, index: int) -> Shape | None:
+        """The body's largest round shape about its own joint, if that joint could be an axle."""
+        body = self._tree.bodies[index]
+        if index == 0 or self._tree.joints[index - 1].prismatic:
+            return None
+        axis = self._tree.joints[index - 1].axis
+        round_shapes = [
+            shape
+            for shape in body.collisions
+            if (shape.kind == "sphere" or (shape.kind == "cylinder" and abs(shape.pose[:3, 2] @ axis) > 0.99))
+            and np.linalg.norm(np.cross(shape.pose[:3, 3], axis)) < 0.1 * shape.size[0]
+        ]
+        is_level = abs(body.pose_in_root[2, :3] @ axis) < 0.5
+        return max(round_shapes, key=lambda shape: shape.size[0]) if round_shapes and is_level else None
+
+    def _wheel(self, name: str, key: Key, side: int = 0) -> Wheel:
+        index = self._tree.joint_index[name] + 1
+        body, joint, shape = self._tree.bodies[index], self._tree.joints[index - 1], self._wheel_shape(index)
+        if joint.prismatic or joint.upper - joint.lower < 100:
+            raise self._document.error(key, f'"{name}" cannot keep turning. Make it a continuous joint in the URDF.')
+        axis_in_root = body.pose_in_root[:3, :3] @ joint.axis
+        if abs(axis_in_root[2]) > 0.7 or (side and abs(axis_in_root[1]) < 0.7):
+            problem = f'"{name}" turns about {axis_in_root.round(2).tolist()} in the root link\'s frame.'
+            raise self._document.error(key, f"{problem} A wheel's axle lies along y, pointing either way.")
+        direction = 1.0 if axis_in_root[1] >= 0 else -1.0
+        center = joint.axis * (joint.axis @ (shape.pose[:3, 3] if shape else body.mass.center))
+        own_size = {"radius": shape.size[0], "width": _width(shape)} if shape and not side else {}
+        tire = self._tire(name, own_size)
+        in_root = (body.pose_in_root @ [*center, 1])[:3]
+        return Wheel(name, index, center, direction * joint.axis, in_root, tire, body.collisions, True, side, direction)
+
+    def _ball(self, index: int, shape: Shape, name: str) -> Wheel:
+        frame = self._tree.bodies[index].pose_in_root
+        in_root = (frame @ shape.pose)[:3, 3]
+        radius = float(in_root[2]) - shape.clearance(frame, _UP)
+        # A ball rolls in any direction, which on the robot feels like sliding at its rolling resistance.
+        drag = {"friction": self._spec.tire.rolling_resistance, "rolling_resistance": 0.0}
+        tire = self._tire(name, {"radius": radius, "width": 2 * radius, **drag})
+        return Wheel(name, index, shape.pose[:3, 3], frame[1, :3], in_root, tire, [shape], rolls=False)
+
+    def _tire(self, name: str, from_shape: dict[str, float]) -> Tire:
+        changes: dict[str, Any] = {**from_shape, **self._spec.tires.get(name, {})}
+        if not changes:
+            return self._spec.tire
+        shared = self._spec.tire.model_dump()
+        if "radius" in changes:
+            del shared["rolling_radius"]
+        if changes.keys() & {"vertical_stiffness", "load_deflection"}:
+            del shared["vertical_stiffness"], shared["load_deflection"]
+        return self._document.parse(Tire, shared | changes, ("tires", name))
+
+
+def _width(shape: Shape) -> float:
+    return shape.size[1] if shape.kind == "cylinder" else 2 * shape.size[0]
