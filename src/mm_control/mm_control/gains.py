@@ -1,0 +1,28 @@
+"""Default gains, by pole placement on a joint's inertia.
+
+The bandwidth is as high as a loop sampled at 1 kHz bears when the joint is at its lightest. It does not depend on
+the simulation's step, so a shorter step simulates the same controller.
+"""
+
+from dataclasses import dataclass
+
+_SAMPLE_TIME = 0.001
+_SHARE_PER_SAMPLE = 0.4  # of a velocity error, that one sample may take out
+
+
+@dataclass(frozen=True)
+class Tuning:
+    position_gains: tuple[float, float, float]
+    velocity_gains: tuple[float, float, float]
+    bandwidth: float
+
+
+def tune(loaded_inertia: float, free_inertia: float) -> Tuning:
+    """`loaded_inertia` is the most that the motor moves; `free_inertia` the least, with all else giving way."""
+    bearable = _SHARE_PER_SAMPLE / _SAMPLE_TIME * free_inertia / loaded_inertia
+    triple_pole, double_pole = min(max(bearable / 3, 12.0), 40.0), min(max(bearable / 2, 10.0), 20.0)
+    return Tuning(
+        (3 * triple_pole**2 * loaded_inertia, triple_pole**3 * loaded_inertia, 3 * triple_pole * loaded_inertia),
+        (2 * double_pole * loaded_inertia, double_pole**2 * loaded_inertia, 0.0),
+        double_pole,
+    )

@@ -1,0 +1,53 @@
+"""How heavy each joint feels, over the poses that the robot can take."""
+
+from dataclasses import dataclass
+
+import _mm_plant
+import numpy as np
+
+from mm_description.geometry import Array
+from mm_description.robot import Robot
+
+ROOT_FREEDOMS = 6
+_POSES = 8
+
+
+@dataclass(frozen=True)
+class Inertias:
+    """The matrices have one layer for each pose, the starting one first."""
+
+    mass_matrices: Array
+    contact_rows: Array  # by pose, tire, (forward, left, about the axle, normal) and freedom
+    free: Array  # by joint, the least: with every other joint, and the base, giving way
+    loaded: Array  # by joint, the most: with the rest held, and with the share of the robot that a tire moves
+
+
+def measure(plant: "_mm_plant.Plant", robot: Robot, start: Array) -> Inertias:
+    masses = np.array([body.mass.mass for body in robot.tree.bodies])
+    tensors = np.array([body.mass.inertia for body in robot.tree.bodies])
+    matrices, rows = [], []
+    for positions in _poses(robot, start):
+        plant.place((0, 0, 0), (0, 0, 0, 1), positions)
+        linear, angular = plant.body_jacobians()
+        momenta = np.concatenate([masses[:, None, None] * linear, tensors @ angular]).reshape(-1, linear.shape[2])
+        matrices.append(np.concatenate([linear, angular]).reshape(momenta.shape).T @ momenta)
+        rows.append(plant.contacts()[2])
+    mass_matrices, contact_rows = np.array(matrices), np.array(rows)
+    held, yielding = (np.diagonal(one, axis1=1, axis2=2) for one in (mass_matrices, np.linalg.inv(mass_matrices)))
+    through_tires = robot.tree.mass / len(robot.wheels) * np.sum(contact_rows[:, :, (0, 1, 3)] ** 2, axis=(1, 2))
+    free, loaded = 1 / yielding.max(axis=0), (held + through_tires).max(axis=0)
+    return Inertias(mass_matrices, contact_rows, free[ROOT_FREEDOMS:], loaded[ROOT_FREEDOMS:])
+
+
+def _poses(robot: Robot, start: Array) -> list[Array]:
+    axles = {wheel.joint for wheel in robot.wheels if wheel.rolls}
+    moved = [joint for joint in range(len(start)) if joint not in axles]
+    if not moved:
+        return [start]
+    lower, upper = np.array([(robot.tree.joints[joint].lower, robot.tree.joints[joint].upper) for joint in moved]).T
+    lower, upper = np.maximum(lower, start[moved] - np.pi), np.minimum(upper, start[moved] + np.pi)
+    # Multiples of unrelated irrational numbers spread evenly, and need no random generator.
+    strides = np.sqrt(np.arange(len(moved)) + np.e)
+    poses = np.tile(start, (_POSES + 1, 1))
+    poses[1:, moved] = lower + (upper - lower) * (np.outer(np.arange(1, _POSES + 1), strides) % 1)
+    return [robot.with_followers(pose) for pose in poses]

@@ -1,0 +1,93 @@
+"""The plant configuration's motors and couplings: the robot file's figures, or defaults from the inertias."""
+
+import math
+
+import numpy as np
+
+from mm_control.commands import Mode
+from mm_control.gains import tune
+from mm_description.geometry import Array
+from mm_description.robot import Robot
+from mm_description.robot_file import Gains, JointSettings
+from mm_dynamics.elements import Entry
+from mm_dynamics.inertias import Inertias
+
+_COUPLING_FREQUENCY = 250.0  # rad/s: far above the robot's own motion, and well within a 1 ms step
+_COUPLING_DAMPING_RATIO = 0.3
+_ARM_ACCELERATION = {False: 5.0, True: 2.0}  # rad/s², or m/s² if prismatic
+
+
+def motors(robot: Robot, inertias: Inertias, gravity: float, start: Array) -> dict[int, Entry]:
+    wheels = {wheel.joint: wheel for wheel in robot.wheels if wheel.rolls}
+    rim_acceleration = robot.spec.drive.max_acceleration or _safe_acceleration(robot, inertias, gravity)
+    # The driven wheels also move the mass that the casters carry.
+    left_over = robot.tree.mass * (1 / len(robot.driven_wheels) - 1 / len(robot.wheels))
+    loaded = inertias.loaded.copy()
+    for wheel in robot.driven_wheels:
+        loaded[wheel.joint] += left_over * wheel.tire.effective_radius**2
+
+    entries = {}
+    for index in robot.motors:
+        joint = robot.tree.joints[index]
+        settings = robot.spec.joints.get(joint.name) or JointSettings()
+        led = [(other, follower.ratio) for other, follower in robot.followers.items() if follower.leader == index]
+        inertia = loaded[index] + sum(ratio**2 * loaded[other] for other, ratio in led)
+        tuning = tune(inertia, inertias.free[index])
+        effort_limit = settings.effort_limit or joint.effort or math.inf
+        if index in wheels:
+            acceleration_limit = rim_acceleration / wheels[index].tire.effective_radius
+        else:
+            acceleration_limit = min(_ARM_ACCELERATION[joint.prismatic], effort_limit / inertia / 4)
+        given = settings.feedforward
+        # An arm's inertia changes with its pose, and too much feedforward is worse than too little.
+        pushed = inertia if index in wheels else inertias.free[index]
+        entries[index] = {
+            "position_gains": _gains(settings.position_gains) or tuning.position_gains,
+            "velocity_gains": _gains(settings.velocity_gains) or tuning.velocity_gains,
+            "feedforward": (
+                joint.damping if given.velocity is None else given.velocity,
+                pushed if given.acceleration is None else given.acceleration,
+                given.gravity,
+            ),
+            "effort_limit": effort_limit,
+            "velocity_limit": settings.velocity_limit or joint.velocity or math.inf,
+            "acceleration_limit": settings.acceleration_limit or acceleration_limit,
+            "bandwidth": tuning.bandwidth,
+            "mode": int(Mode.velocity if index in wheels else Mode.position),
+            "target": 0.0 if index in wheels else start[index],
+            "integral": 0.0,
+        }
+    return entries
+
+
+def couplings(robot: Robot, inertias: Inertias) -> list[Entry]:
+    # A light wheel's chain still has to pull the robot.
+    inertia = np.maximum(inertias.free, inertias.loaded / 20)
+    entries = []
+    for joint, follower in robot.followers.items():
+        reduced = 1 / (1 / inertia[joint] + follower.ratio**2 / inertia[follower.leader])
+        entries.append(
+            {
+                "leader": follower.leader,
+                "follower": joint,
+                "ratio": follower.ratio,
+                "offset": follower.offset,
+                "stiffness": _COUPLING_FREQUENCY**2 * reduced,
+                "damping": 2 * _COUPLING_DAMPING_RATIO * _COUPLING_FREQUENCY * reduced,
+            }
+        )
+    return entries
+
+
+def _gains(gains: Gains | None) -> tuple[float, float, float] | None:
+    return (gains.p, gains.i, gains.d) if gains else None
+
+
+def _safe_acceleration(robot: Robot, inertias: Inertias, gravity: float) -> float:
+    """Half of what would lift the front or the rear, kept between 1 and 2.5 m/s²."""
+    matrix = inertias.mass_matrices[0]
+    center_x, center_z = matrix[1, 5] / matrix[0, 0], matrix[0, 4] / matrix[0, 0]
+    ahead = [wheel.center_in_root[0] - center_x for wheel in robot.wheels]
+    height = center_z - min(wheel.center_in_root[2] - wheel.tire.radius for wheel in robot.wheels)
+    tipping = gravity * min(max(ahead), -min(ahead)) / max(height, 1e-3)
+    return min(max(tipping / 2, 1.0), 2.5)

@@ -1,0 +1,100 @@
+"""Works a scenario out, once, into the configuration that every engine runs."""
+
+from dataclasses import dataclass
+
+import _mm_plant
+import numpy as np
+
+from mm_description.document import Document
+from mm_description.robot import Robot
+from mm_dynamics import elements, motors, schedule
+from mm_dynamics.elements import Entry
+from mm_dynamics.inertias import measure
+from mm_dynamics.scenario import Scenario
+from mm_dynamics.stability import STEPS, Stability
+from mm_dynamics.start import set_start
+
+_CONFIG_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Setup:
+    robot: Robot
+    config: Entry
+    ground_friction: float  # for the engine's own collisions
+    warnings: list[str]
+
+    @property
+    def step(self) -> float:
+        return self.config["step"]
+
+    @property
+    def joints(self) -> list[str]:
+        return [joint.name for joint in self.robot.tree.joints]
+
+    @property
+    def tires(self) -> list[str]:
+        return [wheel.name for wheel in self.robot.wheels]
+
+    @property
+    def armature(self) -> dict[str, float]:
+        return {body["joint"]: float(body["armature"]) for body in self.config["body"][1:] if body["armature"]}
+
+
+def resolve(document: Document, scenario: Scenario, robot: Robot) -> Setup:
+    joints = schedule.starting_positions(document, scenario, robot)
+    slope = np.radians(scenario.ground.slope_deg)
+    config: Entry = {
+        "format": _CONFIG_FORMAT,
+        "step": STEPS[0],
+        "gravity": scenario.gravity,
+        "ground_normal": (-np.sin(slope), 0.0, np.cos(slope)),
+        "body": elements.bodies(robot),
+        "imu": elements.frame(robot, robot.imu_link),
+        "tip": elements.frame(robot, robot.tip_link or robot.description.root),
+        "wheel": [elements.wheel(robot, scenario, wheel) for wheel in robot.wheels],
+        "drive_wheel": elements.drive(robot),
+        "load": schedule.loads(document, scenario, robot),
+        "cmd_vel": schedule.base_commands(document, scenario),
+        "joint_commands": schedule.joint_commands(document, scenario, robot),
+        "initial": {
+            "position": np.zeros(3),
+            "orientation": (0, 0, 0, 1),
+            "velocity": np.zeros(3),
+            "joint_positions": joints,
+            "joint_velocities": np.zeros(len(joints)),
+        },
+    }
+    # Gains, the step and the start all follow from this unpowered plant's geometry.
+    inertias = measure(_mm_plant.Plant({**config, "ground_normal": (0, 0, 1)}), robot, joints)
+    unpowered = _mm_plant.Plant(config)
+    for index, motor in motors.motors(robot, inertias, scenario.gravity, joints).items():
+        config["body"][index + 1]["motor"] = motor
+    config["coupling"] = motors.couplings(robot, inertias)
+
+    warnings = [*robot.description.warnings]
+    warnings += _set_step(config, document, scenario, Stability(robot, config, inertias))
+    warnings += set_start(config, unpowered, robot, scenario, inertias, joints)
+    warnings += schedule.excesses(config)
+    friction = robot.spec.tire.friction if scenario.ground.friction is None else scenario.ground.friction
+    return Setup(robot, config, friction, warnings)
+
+
+def _set_step(config: Entry, document: Document, scenario: Scenario, stability: Stability) -> list[str]:
+    wanted = step = scenario.step or STEPS[0]
+    armature = stability.armature(wanted)
+    warnings = []
+    if armature is None:
+        shorter, cause = stability.longest_step(wanted), stability.cause(wanted)
+        if shorter is None:
+            problem = f"even a step of {min(wanted, STEPS[-1]):g} s is too long for {cause}."
+            raise document.error(("robot",), f"{problem} Lower those values, or check the masses.")
+        if scenario.step:
+            raise document.error(("step",), f"{wanted:g} s is too long for {cause}. Use {shorter:g}, or leave it out.")
+        warnings.append(f"The step is shortened to {shorter:g} s, for {cause}.")
+        step, armature = shorter, stability.armature(shorter)
+    assert armature is not None
+    config["step"] = step
+    for body, added in zip(config["body"][1:], armature, strict=True):
+        body["armature"] = added
+    return warnings

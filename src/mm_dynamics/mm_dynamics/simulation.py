@@ -1,0 +1,182 @@
+"""A plant on an engine, stepped from Python."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import _mm_plant
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mm_control.commands import Mode
+from mm_description.errors import InputError
+from mm_dynamics.engine import Engine, SimulationError
+from mm_dynamics.resolve import Setup
+from mm_dynamics.schedule import refusal
+
+Samples = NDArray[np.void]  # a structured array, with a field for each signal
+Targets = Mapping[str, float] | ArrayLike | None
+
+
+class Stepper:
+    """Runs a setup from its start, and samples it."""
+
+    def __init__(self, setup: Setup, engine: Engine) -> None:
+        self.setup, self.engine = setup, engine
+        self.plant = _mm_plant.Plant(setup.config)
+        fields = self.plant.signals()
+        self.dtype = np.dtype([(name, float, tuple(filter(None, shape))) for name, *shape in fields])
+        engine.start(setup, self.plant)
+
+    @property
+    def time(self) -> float:
+        return self.plant.steps * self.setup.step
+
+    def sample(self) -> Samples:
+        sample = np.empty((), self.dtype)
+        self.plant.write_sample(sample)
+        return sample
+
+    def advance(self, steps: int, should_stop: Callable[[], bool] = bool) -> None:
+        """Returns to Python now and then, so that Ctrl-C is heard."""
+        while steps > 0 and not self.plant.fault and not should_stop():
+            self.engine.advance(min(steps, self.engine.steps_between_checks))
+            steps -= self.engine.steps_between_checks
+
+    def record(self, steps: int, period: int, should_stop: Callable[[], bool] = bool) -> Samples:
+        """Advances, and returns a sample of every `period`th step of the run that it passed."""
+        samples = np.empty(steps // period + 1, self.dtype)
+        self.plant.record_into(samples, period)
+        try:
+            self.advance(steps, should_stop)
+            return samples[: self.plant.recorded]
+        finally:
+            self.plant.stop_recording()
+
+    @property
+    def failure(self) -> SimulationError | None:
+        return SimulationError(self.time, self.plant.fault) if self.plant.fault else None
+
+
+@dataclass(frozen=True)
+class SavedState:
+    """Opaque, and good for this build of mm only."""
+
+    _joints: list[str]
+    _step: float
+    _plant: bytes
+    _engine: Any
+
+
+class Simulation:
+    """For controllers and policies. `mm_experiments.load` makes one."""
+
+    def __init__(self, make_setup: Callable[[Mapping[str, Any]], Setup], engine: Engine) -> None:
+        self._make_setup = make_setup
+        self._overrides: dict[str, Any] = {}
+        self._stepper = Stepper(make_setup({}), engine)
+
+    @property
+    def engine(self) -> str:
+        return self._stepper.engine.name
+
+    @property
+    def dt(self) -> float:
+        """The physics step [s]."""
+        return self._stepper.setup.step
+
+    @property
+    def joints(self) -> list[str]:
+        """The moving joints, in the order of the `joint_*` signals."""
+        return self._stepper.setup.joints
+
+    @property
+    def motors(self) -> list[str]:
+        """The joints that take commands, in the order of an array of targets."""
+        joints = self.joints
+        return [joints[index] for index in self._stepper.setup.robot.motors]
+
+    @property
+    def tires(self) -> list[str]:
+        """In the order of the `tire_*` and `contact_*` signals."""
+        return self._stepper.setup.tires
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._stepper.setup.warnings)
+
+    @property
+    def state(self) -> Samples:
+        """A copy of every signal at this instant, as in `state["joint_position"]`."""
+        return self._stepper.sample()
+
+    def reset(self) -> Samples:
+        """Goes back to time zero."""
+        self._stepper = Stepper(self._stepper.setup, self._stepper.engine)
+        return self.state
+
+    def step(
+        self,
+        steps: int = 1,
+        *,
+        cmd_vel: Sequence[float] | None = None,
+        position: Targets = None,
+        velocity: Targets = None,
+        effort: Targets = None,
+    ) -> Samples:
+        """Takes physics steps. A command holds until the next one to that joint, from here or from the file.
+
+        `cmd_vel` is (v, w). Targets are a mapping by joint, or an array with one for each of `motors`.
+        """
+        if operator.index(steps) < 0:
+            raise InputError(f"steps: is {steps}, but must be 0 or more.")
+        if cmd_vel is not None and (len(cmd_vel) != 2 or not all(map(math.isfinite, cmd_vel))):
+            raise InputError(f"cmd_vel: is {cmd_vel}, but must be two finite numbers, (v, w).")
+        given = ((Mode.position, position), (Mode.velocity, velocity), (Mode.effort, effort))
+        commands = [one for mode, targets in given if targets is not None for one in self._commands(mode, targets)]
+        stepper = self._stepper
+        if cmd_vel is not None:
+            stepper.plant.command_base(*cmd_vel)
+        for command in commands:
+            stepper.plant.command(*command)
+        stepper.advance(steps)
+        if failure := stepper.failure:
+            raise failure
+        return stepper.sample()
+
+    def set(self, overrides: Mapping[str, Any]) -> Samples:
+        """Changes parameters, named as for `--set`, and resets. MuJoCo keeps its model unless a shape or a pose moves."""
+        merged = {**self._overrides, **overrides}
+        self._stepper = Stepper(self._make_setup(merged), self._stepper.engine)
+        self._overrides = merged
+        return self.state
+
+    def save(self) -> SavedState:
+        """The complete state, from which a run goes on bit for bit. MuJoCo only."""
+        if failure := self._stepper.failure:
+            raise failure
+        return SavedState(self.joints, self.dt, self._stepper.plant.save(), self._stepper.engine.save())
+
+    def restore(self, saved: SavedState) -> Samples:
+        """Also after `set`, to go on from the same state with other parameters."""
+        if (saved._joints, saved._step) != (self.joints, self.dt):
+            raise InputError("The state was saved with other joints or another step. Restore it where it was saved.")
+        self._stepper.engine.restore(saved._engine)
+        self._stepper.plant.restore(saved._plant)
+        return self.state
+
+    def _commands(self, mode: Mode, targets: Targets) -> list[tuple[int, int, float]]:
+        robot = self._stepper.setup.robot
+        if not isinstance(targets, Mapping):
+            values = np.asarray(targets, float)
+            if values.shape != (len(robot.motors),):
+                raise InputError(f"{mode.name}: has the shape {values.shape}, but needs one value each for {self.motors}.")
+            targets = dict(zip(self.motors, values.tolist(), strict=True))
+        for name, value in targets.items():
+            if not math.isfinite(value):
+                raise InputError(f"{mode.name}.{name}: is {value}, but must be a finite number.")
+            if problem := refusal(robot, name, value if mode is Mode.position else None):
+                raise InputError(f"{mode.name}.{name}: {problem}")
+        return [(robot.tree.joint_index[name], int(mode), value) for name, value in targets.items()]

@@ -1,0 +1,90 @@
+"""Chooses a step at which the plant's explicit forces are stable.
+
+Both engines integrate by semi-implicit Euler. With damping D and stiffness K on the masses M, that is stable while
+every eigenvalue of M⁻¹ (dt D + dt² K / 2) is below 2.
+
+A light wheel or wrist breaks that limit long before the robot does. It gets some armature, which is inertia on the
+joint alone, and much the same as integrating those terms implicitly. If that is not enough, the step is shortened.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mm_description.geometry import Array
+from mm_description.robot import Robot
+from mm_dynamics.elements import Entry
+from mm_dynamics.inertias import ROOT_FREEDOMS, Inertias
+
+STEPS = (1e-3, 5e-4, 2.5e-4, 2e-4, 1e-4, 5e-5, 2.5e-5, 2e-5, 1e-5)  # Each divides the sample period.
+_LIMIT = 1.5  # leaves room for poses that were not tried
+_MOST_ARMATURE = 0.05  # of the joint's loaded inertia
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """Springs and dampers, each along one row of a Jacobian."""
+
+    rows: Array  # by pose, term and freedom
+    stiffness: Array
+    damping: Array
+    inertia: Array  # a velocity loop's D term
+    sources: list[str]
+
+    def gains(self, step: float) -> Array:
+        return 2 * self.inertia + step * self.damping + step**2 * self.stiffness / 2
+
+
+class Stability:
+    def __init__(self, robot: Robot, config: Entry, inertias: Inertias) -> None:
+        self._terms = _collect(robot, config, inertias)
+        self._inertias = inertias
+
+    def armature(self, step: float) -> Array | None:
+        """The inertia to add to each joint, or None if no small amount makes this step stable."""
+        rows = self._terms.rows
+        explicit = rows.transpose(0, 2, 1) @ (self._terms.gains(step)[:, None] * rows)
+        own = np.diagonal(explicit, axis1=1, axis2=2).max(axis=0)[ROOT_FREEDOMS:]
+        for margin in (0.0, 0.8, 1.0, 1.5, 2.5, 5.0):
+            armature = np.clip(margin * own - self._inertias.free, 0, _MOST_ARMATURE * self._inertias.loaded)
+            masses = self._inertias.mass_matrices + np.diag(np.concatenate([np.zeros(ROOT_FREEDOMS), armature]))
+            try:
+                np.linalg.cholesky(_LIMIT * masses - explicit)
+            except np.linalg.LinAlgError:
+                continue
+            return armature
+        return None
+
+    def longest_step(self, at_most: float) -> float | None:
+        return next((step for step in STEPS if step <= at_most and self.armature(step) is not None), None)
+
+    def cause(self, step: float) -> str:
+        """What is nearest to instability."""
+        rows = self._terms.rows[0]
+        added = np.concatenate([np.zeros(ROOT_FREEDOMS), _MOST_ARMATURE * self._inertias.loaded])
+        mobility = np.sum(rows * np.linalg.solve(self._inertias.mass_matrices[0] + np.diag(added), rows.T).T, axis=1)
+        return self._terms.sources[int(np.argmax(mobility * self._terms.gains(step)))]
+
+
+def _collect(robot: Robot, config: Entry, inertias: Inertias) -> _Terms:
+    poses, _, _, freedoms = inertias.contact_rows.shape
+    joint_rows = np.broadcast_to(np.eye(freedoms)[ROOT_FREEDOMS:, None], (freedoms - ROOT_FREEDOMS, poses, freedoms))
+    terms = []
+    for wheel, tire, rows in zip(robot.wheels, config["wheel"], inertias.contact_rows.transpose(1, 2, 0, 3), strict=True):
+        source = f'the tire on "{wheel.name}" (its vertical_stiffness and vertical_damping)'
+        carcass = tire["carcass_stiffness"], tire["carcass_damping"]
+        windup = tire["windup_stiffness"], tire["windup_stiffness"] * carcass[1] / carcass[0]
+        steepest = np.max(np.diff(tire["loads"]) / np.diff(tire["deflections"]))
+        laws = (carcass, carcass, windup, (steepest, tire["vertical_damping"]))
+        terms += [(row, *law, 0.0, source) for row, law in zip(rows, laws, strict=True)]
+    for index in robot.motors:
+        motor = config["body"][index + 1]["motor"]
+        (p, _, d), (velocity_p, velocity_i, velocity_d) = motor["position_gains"], motor["velocity_gains"]
+        source = f'the loop on "{robot.tree.joints[index].name}" (its gains)'
+        terms.append((joint_rows[index], max(p, velocity_i), max(d, velocity_p), velocity_d, source))
+    for coupling in config["coupling"]:
+        row = coupling["ratio"] * joint_rows[coupling["leader"]] - joint_rows[coupling["follower"]]
+        source = f'the coupling of "{robot.tree.joints[coupling["follower"]].name}"'
+        terms.append((row, coupling["stiffness"], coupling["damping"], 0.0, source))
+    all_rows, stiffness, damping, inertia, sources = zip(*terms, strict=True)
+    return _Terms(np.stack(all_rows, axis=1), np.array(stiffness), np.array(damping), np.array(inertia), list(sources))

@@ -1,0 +1,98 @@
+"""Puts the starting state into a plant configuration."""
+
+import _mm_plant
+import numpy as np
+
+from mm_control.commands import Mode
+from mm_description.geometry import Array, multiply, pose_from, rotate, turn_about
+from mm_description.robot import Robot
+from mm_dynamics.elements import Entry
+from mm_dynamics.inertias import Inertias
+from mm_dynamics.scenario import Scenario
+from mm_dynamics.statics import Rest, Statics
+
+
+def set_start(
+    config: Entry, plant: "_mm_plant.Plant", robot: Robot, scenario: Scenario, inertias: Inertias, joints: Array
+) -> list[str]:
+    """Returns warnings."""
+    initial = scenario.initial
+    slope = turn_about((0, 1, 0), -np.radians(scenario.ground.slope_deg))
+    heading = multiply(slope, turn_about((0, 0, 1), np.radians(initial.yaw_deg)))
+    origin = rotate(slope, np.array([initial.x, initial.y, 0.0]))
+    rest = Statics(plant, robot, config, inertias, (origin, heading, joints)).solve()
+    problems = [rest.problem] if rest.problem else []
+
+    positions, efforts = _stretch_couplings(config, rest)
+    velocities = np.zeros(len(positions))
+    for wheel, tire, traction in zip(robot.wheels, config["wheel"], rest.tractions, strict=True):
+        stiffnesses = np.array([tire["carcass_stiffness"], tire["carcass_stiffness"], tire["windup_stiffness"] or 1])
+        tire["state"] = traction / stiffnesses
+        if wheel.rolls:
+            velocities[wheel.joint] = initial.speed * wheel.direction / wheel.tire.effective_radius
+    for index in robot.motors:
+        motor, name = config["body"][index + 1]["motor"], robot.tree.joints[index].name
+        if abs(efforts[index]) > motor["effort_limit"]:
+            problems.append(f'"{name}" needs an effort of {abs(efforts[index]):.4g}, above {motor["effort_limit"]:g}')
+        held = np.clip(efforts[index], -motor["effort_limit"], motor["effort_limit"])
+        if problem := _preload(motor, held - motor["feedforward"][2] * rest.holding_efforts[index], held):
+            problems.append(f'the loop on "{name}" {problem}')
+
+    normal = np.array(config["ground_normal"])
+    config["initial"] = {
+        "position": rest.position + initial.drop * normal,
+        "orientation": rest.orientation,
+        "velocity": rotate(heading, np.array([initial.speed, 0.0, 0.0])),
+        "joint_positions": positions,
+        "joint_velocities": velocities,
+    }
+    warnings = [f"There is no static equilibrium: {'; '.join(problems)}. The robot is let go."] if problems else []
+    return warnings + _overloads(plant, robot, rest) + _penetrations(robot, rest, normal)
+
+
+def _preload(motor: Entry, needed: float, effort: float) -> str | None:
+    """Makes the loop give `needed` from the start."""
+    on_position = motor["mode"] == Mode.position
+    p, i, _ = motor["position_gains" if on_position else "velocity_gains"]
+    if i > 0:
+        motor["integral"] = needed
+    elif on_position and p > 0:
+        motor["target"] += needed / p  # It holds by its error, so the target is where it has sagged from.
+    elif abs(needed) > 1e-6 * (1 + abs(effort)):
+        return "has no gain that holds at rest"
+    return None
+
+
+def _stretch_couplings(config: Entry, rest: Rest) -> tuple[Array, Array]:
+    """The joints' positions, and their motors' efforts, once each follower's load has passed to its leader."""
+    rows = np.zeros((len(config["coupling"]), len(rest.joints)))
+    for row, coupling in zip(rows, config["coupling"], strict=True):
+        row[coupling["follower"]] += 1
+        row[coupling["leader"]] -= coupling["ratio"]
+    followers = [coupling["follower"] for coupling in config["coupling"]]
+    inverse = np.linalg.pinv(rows[:, followers])
+    tensions = inverse.T @ rest.efforts[followers]
+    positions = rest.joints.copy()
+    positions[followers] -= inverse @ (tensions / [coupling["stiffness"] for coupling in config["coupling"]])
+    return positions, rest.efforts - tensions @ rows
+
+
+def _overloads(plant: "_mm_plant.Plant", robot: Robot, rest: Rest) -> list[str]:
+    plant.place(rest.position, rest.orientation, rest.joints)
+    shares = plant.contacts()[0] / [wheel.tire.radius for wheel in robot.wheels]
+    if shares.max() < 0.4:
+        return []
+    name = robot.wheels[shares.argmax()].name
+    return [f'The tire on "{name}" is pressed in by {shares.max():.0%} of its radius. Check its vertical_stiffness.']
+
+
+def _penetrations(robot: Robot, rest: Rest, normal: Array) -> list[str]:
+    root = pose_from(rest.position, rest.orientation)
+    depths = {
+        shape.link: -clearance
+        for body, pose in enumerate(robot.tree.poses(root, rest.joints))
+        for shape in robot.colliding(body)
+        if (clearance := shape.clearance(pose, normal)) < -1e-4
+    }
+    advice = "If it is a caster, list it under `casters` in the robot file."
+    return [f'Link "{link}" starts {depth * 1000:.1f} mm into the ground. {advice}' for link, depth in depths.items()]

@@ -1,0 +1,167 @@
+"""Finds how the robot rests, hidden states included: tire deflections, servo integrals and stretched chains.
+
+Height, tilt and any unsprung passive joint settle by Newton's method. The forces along the ground are statically
+indeterminate, so each tire takes a share in proportion to its grip, which holds the robot on the steepest slope.
+"""
+
+from dataclasses import dataclass
+
+import _mm_plant
+import numpy as np
+
+from mm_description.geometry import Array, multiply, rotate, turn_about
+from mm_description.robot import Robot
+from mm_dynamics.elements import Entry
+from mm_dynamics.inertias import ROOT_FREEDOMS, Inertias
+
+_MOST_TILT = 0.5  # rad; past this it has fallen over
+_LONGEST_MOVE = 0.05  # rad, in one iteration
+_TOLERANCE = 1e-9  # of the weight
+_ITERATIONS = 150
+
+
+@dataclass(frozen=True)
+class Rest:
+    position: Array
+    orientation: Array
+    joints: Array
+    tractions: Array  # by tire: forward force, side force, rolling moment
+    efforts: Array  # by joint, what its motor or its coupling gives
+    holding_efforts: Array  # the part of that which gravity feedforward knows of
+    problem: str | None = None
+
+
+class Statics:
+    """`plant` has the ground and the loads. `heading` turns the robot's axes onto the ground, above `origin`."""
+
+    def __init__(
+        self,
+        plant: "_mm_plant.Plant",
+        robot: Robot,
+        config: Entry,
+        inertias: Inertias,
+        placing: tuple[Array, Array, Array],
+    ) -> None:
+        self._plant, self._robot, self._tires = plant, robot, config["wheel"]
+        self._origin, self._heading, self._start = placing
+        self._weight = robot.tree.mass * config["gravity"]
+        self._size = max(wheel.tire.radius for wheel in robot.wheels)
+        forward, left, self._normal = rotate(self._heading, np.eye(3))
+
+        freedoms = ROOT_FREEDOMS + len(self._start)
+        passive = set(range(len(self._start))) - set(robot.motors) - set(robot.followers)
+        self._free_axles = passive & {wheel.joint for wheel in robot.wheels if wheel.rolls}
+        self._settling = sorted(passive - self._free_axles - robot.swivels)
+        # Each joint's motion, with the joints that follow it.
+        units, at_zero = np.eye(len(self._start)), robot.with_followers(np.zeros(len(self._start)))
+        self._joint_motions = np.array([robot.with_followers(unit) - at_zero for unit in units])
+
+        def motions(root: list[tuple[Array, Array]], joints: list[int]) -> Array:
+            rows = np.zeros((3 + len(joints), freedoms))
+            rows[:3, :ROOT_FREEDOMS] = [np.concatenate(pair) for pair in root]
+            rows[3:, ROOT_FREEDOMS:] = self._joint_motions[joints]
+            return rows
+
+        # Lengths count in wheel radii, so that they compare with angles.
+        zero, size = np.zeros(3), self._size
+        self._moved = motions([(size * self._normal, zero), (zero, forward), (zero, left)], self._settling)
+        gripped = sorted(self._free_axles | robot.swivels)
+        self._gripped = motions([(size * forward, zero), (size * left, zero), (zero, self._normal)], gripped)
+        self._masses = np.diag(self._moved @ inertias.mass_matrices[0] @ self._moved.T)
+
+    def solve(self) -> Rest:
+        level = self._level()
+        unknowns = self._settle(level)
+        if unknowns is None:
+            return self._rest(level, "it cannot stand on its tires in this pose")
+        return self._rest(unknowns)
+
+    def _place(self, unknowns: Array) -> tuple[Array, Array, Array]:
+        tilt = multiply(turn_about((0, 1, 0), unknowns[2]), turn_about((1, 0, 0), unknowns[1]))
+        joints = self._start + unknowns[3:] @ self._joint_motions[self._settling]
+        pose = self._origin + unknowns[0] * self._size * self._normal, multiply(self._heading, tilt), joints
+        self._plant.place(*pose)
+        return pose
+
+    def _level(self) -> Array:
+        """Parallel to the ground, at the height where the tires carry the weight."""
+        unknowns = np.zeros(len(self._moved))
+        self._place(unknowns)
+        deflections = self._plant.contacts()[0]
+        sunk = np.concatenate([[0], np.geomspace(1e-9, 100, 400)]) * self._size
+        carried = sum(
+            _spring_load(tire, deflection - deflections.max() + sunk)
+            for tire, deflection in zip(self._tires, deflections, strict=True)
+        )
+        unknowns[0] = (deflections.max() - np.interp(self._weight * self._normal[2], carried, sunk)) / self._size
+        return unknowns
+
+    def _settle(self, unknowns: Array) -> Array | None:
+        def unbalance(at: Array) -> Array:
+            self._place(at)
+            return self._moved @ self._forces()[0] / np.sqrt(self._masses)
+
+        scale, longest, last_move = np.sqrt(self._masses), _LONGEST_MOVE, np.zeros(len(unknowns))
+        lower, upper = self._bounds()
+        for _ in range(_ITERATIONS):
+            residual = unbalance(unknowns)
+            loose = ~((unknowns <= lower) & (residual < 0) | (unknowns >= upper) & (residual > 0))
+            if np.all(np.abs(residual * scale)[loose] < _TOLERANCE * self._weight * self._size):
+                return unknowns
+            nudges = 1e-8 * np.eye(len(unknowns))[loose]
+            stiffness = np.array([(residual - unbalance(unknowns + nudge))[loose] for nudge in nudges]).T
+            stiffness /= 1e-8 * scale[loose]
+            # Where it is unstable, as MR-1 is on its middle axle, it must fall the way that it leans.
+            rates = np.linalg.eigvals(stiffness).real
+            shift = max(0.0, -2 * rates.min()) + 1e-9 * (np.abs(rates).max() + 1)
+            move = np.zeros(len(unknowns))
+            move[loose] = np.linalg.solve(stiffness + shift * np.eye(len(stiffness)), residual[loose]) / scale[loose]
+            if move @ (self._masses * last_move) < 0:
+                longest = min(longest, np.abs(last_move).max()) * 0.7
+            else:
+                longest = min(longest * 1.3, _LONGEST_MOVE)
+            last_move = move * min(1.0, longest / max(np.abs(move).max(), 1e-300))
+            unknowns = np.clip(unknowns + last_move, lower, upper)
+            if np.abs(unknowns[1:3]).max() > _MOST_TILT:
+                break
+        return None
+
+    def _bounds(self) -> tuple[Array, Array]:
+        joints = self._robot.tree.joints
+        limits = [(joints[j].lower - self._start[j], joints[j].upper - self._start[j]) for j in self._settling]
+        lower, upper = np.array([(-np.inf, np.inf)] * 3 + limits).T
+        return lower, upper
+
+    def _forces(self) -> tuple[Array, Array, Array]:
+        """The generalised force of all but the motors, each tire's traction, and the share of its grip that is."""
+        _, loads, rows = self._plant.contacts()
+        forces = self._plant.static_forces()[0] + loads @ rows[:, 3]
+        limits = np.zeros((len(loads), 3))
+        for limit, load, tire, wheel in zip(limits, loads, self._tires, self._robot.wheels, strict=True):
+            limit[:2] = tire["friction"] * load
+            if wheel.rolls and wheel.joint in self._free_axles:
+                limit[2] = tire["rolling_resistance"] * load * tire["radius"]
+        along = rows[:, :3].reshape(limits.size, -1)
+        spread = np.sqrt(limits * [1, 1, self._size]).ravel()
+        tractions = spread * np.linalg.lstsq(self._gripped @ along.T * spread, -self._gripped @ forces, 1e-7)[0]
+        by_tire = tractions.reshape(-1, 3)
+        asked = np.column_stack([np.hypot(by_tire[:, 0], by_tire[:, 1]), np.abs(by_tire[:, 2])])
+        return forces + tractions @ along, by_tire, asked / np.maximum(limits[:, 1:], 1e-9 * self._weight)
+
+    def _rest(self, unknowns: Array, problem: str | None = None) -> Rest:
+        pose = self._place(unknowns)
+        forces, tractions, grip_used = self._forces()
+        unheld = np.abs(self._gripped @ forces)[:3].max() / (self._weight * self._size)
+        if not problem and (grip_used.max() > 1 + 1e-6 or unheld > 1e-6):
+            problem = "its tires cannot hold it"
+        if problem:
+            tractions = np.zeros_like(tractions)
+            _, loads, rows = self._plant.contacts()
+            forces = self._plant.static_forces()[0] + loads @ rows[:, 3]
+        return Rest(*pose, tractions, -forces[ROOT_FREEDOMS:], self._plant.static_forces()[1], problem)
+
+
+def _spring_load(tire: Entry, deflection: Array) -> Array:
+    deflections, loads = tire["deflections"], tire["loads"]
+    last_slope = (loads[-1] - loads[-2]) / (deflections[-1] - deflections[-2])
+    return np.interp(deflection, deflections, loads) + last_slope * np.maximum(deflection - deflections[-1], 0)
