@@ -75,7 +75,11 @@ void PlantSystem::Configure(const Entity& entity, const std::shared_ptr<const sd
     gzerr << "mm: the plugin's configuration is wrong: " << error.what() << std::endl;
     return;
   }
-  model_name_ = gz::sim::Model(entity).Name(ecm);
+  names_.model = gz::sim::Model(entity).Name(ecm);
+  for (const Body& body : plant_->config().bodies) {
+    if (!names_.links.empty()) names_.joints.push_back(body.joint);
+    names_.links.push_back(body.link);
+  }
   listen();
 }
 
@@ -86,15 +90,15 @@ void PlantSystem::listen() {
     heard_ = {twist.linear().x(), twist.angular().z()};
   };
   node_ = std::make_unique<gz::transport::Node>();
-  node_->Subscribe(gz::transport::TopicUtils::AsValidTopic("/model/" + model_name_ + "/cmd_vel"), hear);
+  node_->Subscribe(gz::transport::TopicUtils::AsValidTopic("/model/" + names_.model + "/cmd_vel"), hear);
 }
 
 void PlantSystem::attach(EntityComponentManager& ecm) {
-  model_ = found(ecm.EntityByComponents(components::Model(), components::Name(model_name_)), model_name_);
+  model_ = found(ecm.EntityByComponents(components::Model(), components::Name(names_.model)), names_.model);
   const gz::sim::Model model(model_);
   const Config& config = plant_->config();
   const auto link = [&](std::size_t body) {
-    return found(model.LinkByName(ecm, config.bodies[body].link), config.bodies[body].link);
+    return found(model.LinkByName(ecm, names_.links.at(body)), names_.links.at(body));
   };
 
   // A link's own pose and velocity are refreshed only once it has moved a micrometre, which would make a
@@ -109,7 +113,7 @@ void PlantSystem::attach(EntityComponentManager& ecm) {
 
   const State& initial = config.initial;
   for (std::size_t i = 0; i < initial.positions.size(); ++i) {
-    const std::string& name = config.bodies[i + 1].joint;
+    const std::string& name = names_.joints.at(i);
     const Entity joint = found(model.JointByName(ecm, name), name);
     create<components::JointPositionReset>(ecm, joint, {initial.positions[i]});
     create<components::JointVelocityReset>(ecm, joint, {initial.velocities[i]});

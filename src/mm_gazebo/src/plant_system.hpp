@@ -16,6 +16,12 @@
 
 namespace mm {
 
+/// What Gazebo calls the plant's robot, bodies and joints. SDF refuses some names that URDF allows.
+struct Names {
+  std::string model;
+  std::vector<std::string> links, joints;
+};
+
 /// Joins the plant to one Gazebo model. As a plugin it builds the plant from its SDF elements, and listens on
 /// /model/<name>/cmd_vel; in our own process it is given the plant, and listens to nothing.
 class PlantSystem : public gz::sim::System,
@@ -23,8 +29,7 @@ class PlantSystem : public gz::sim::System,
                     public gz::sim::ISystemPreUpdate {
  public:
   PlantSystem() = default;
-  PlantSystem(std::shared_ptr<Plant> plant, std::string model)
-      : plant_(std::move(plant)), model_name_(std::move(model)) {}
+  PlantSystem(std::shared_ptr<Plant> plant, Names names) : plant_(std::move(plant)), names_(std::move(names)) {}
 
   void Configure(const gz::sim::Entity& entity, const std::shared_ptr<const sdf::Element>& sdf,
                  gz::sim::EntityComponentManager& ecm, gz::sim::EventManager& events) override;
@@ -48,7 +53,7 @@ class PlantSystem : public gz::sim::System,
   void apply_forces();
 
   std::shared_ptr<Plant> plant_;
-  std::string model_name_;
+  Names names_;
   gz::sim::Entity model_ = gz::sim::kNullEntity;
   gz::sim::EventManager* events_ = nullptr;
   bool attached_ = false, stepped_ = false, reported_ = false;

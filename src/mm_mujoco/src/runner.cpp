@@ -34,9 +34,8 @@ class Runner {
     data_.reset(mj_makeData(model_.get()));
   }
 
-  /// Takes masses, the step and the slope from the plant, and starts from its state. Nothing is compiled
-  /// again.
-  void attach(std::shared_ptr<Plant> plant) {
+  /// Takes masses, the step and the ground from the plant, and starts from its state, without compiling.
+  void attach(std::shared_ptr<Plant> plant, double ground_friction) {
     plant_ = std::move(plant);
     mjModel& model = *model_;
     const Config& config = plant_->config();
@@ -44,6 +43,8 @@ class Runner {
       throw std::invalid_argument("the plant is of another robot");
     }
     model.opt.timestep = config.step;
+    model.opt.gravity[2] = -config.gravity;
+    model.geom_friction[0] = ground_friction;
     for (std::size_t i = 0; i < config.bodies.size(); ++i) set_inertia(i, config.bodies[i]);
     std::fill_n(model.geom_sameframe, model.ngeom, mjSAMEFRAME_NONE);
     mjtNum normal[3];

@@ -1,0 +1,1 @@
+"""The plant on MuJoCo, for studies and for machines without Gazebo."""

@@ -1,0 +1,70 @@
+"""The robot's rigid bodies as MJCF. The runner sets masses, the step and the slope afterwards, without compiling."""
+
+from xml.etree.ElementTree import Element, tostring
+
+import numpy as np
+
+from mm_description.errors import InputError
+from mm_description.geometry import Array, Shape, quaternion_of
+from mm_description.urdf import Joint
+from mm_dynamics.markup import add
+from mm_dynamics.resolve import Setup
+
+# As stiff as MuJoCo allows: it raises the time constant to two steps.
+_HARD = {"solref": (1e-4, 1), "solimp": (0.99, 0.999, 0.001)}
+
+
+def model(setup: Setup) -> str:
+    tree = setup.robot.tree
+    root = Element("mujoco")
+    add(root, "compiler", angle="radian", inertiafromgeom="false", alignfree="false")
+    add(root, "size", memory="8M")
+    options = add(root, "option", integrator="Euler", cone="elliptic", impratio=10)
+    # The midphase's boxes are fixed to the inertial frames, which the runner moves.
+    add(options, "flag", midphase="disable", autoreset="disable", sensor="disable", actuation="disable")
+    assets, world = add(root, "asset"), add(root, "worldbody")
+    add(world, "geom", type="plane", size=(0, 0, 1), contype=0, conaffinity=1, priority=1, **_HARD)
+
+    elements: list[Element] = []
+    for index, body in enumerate(tree.bodies):
+        element = add(elements[body.parent] if index else world, "body", simple="false", **_placing(body.pose_in_parent))
+        add(element, "inertial", pos=(0, 0, 0), mass=1, diaginertia=(1, 1, 1))
+        if index:
+            _add_joint(element, tree.joints[index - 1])
+        else:
+            add(element, "freejoint")
+        for shape in setup.robot.colliding(index):
+            add(element, "geom", contype=1, conaffinity=0, **_placing(shape.pose), **_form(shape, assets))
+        elements.append(element)
+    return tostring(root, encoding="unicode")
+
+
+def _placing(pose: Array) -> dict[str, Array]:
+    return {"pos": pose[:3, 3], "quat": np.roll(quaternion_of(pose), 1)}
+
+
+def _add_joint(body: Element, joint: Joint) -> None:
+    # MuJoCo refuses a range of no width.
+    limits = {"limited": "true", "range": (joint.lower, max(joint.upper, joint.lower + 1e-9))} if joint.limited else {}
+    add(
+        body,
+        "joint",
+        type="slide" if joint.prismatic else "hinge",
+        axis=joint.axis,
+        damping=joint.damping,
+        frictionloss=joint.friction,
+        **{name + kind: value for name, value in _HARD.items() for kind in ("limit", "friction")},
+        **limits,
+    )
+
+
+def _form(shape: Shape, assets: Element) -> dict[str, object]:
+    if shape.mesh is None:
+        halves = {"box": (0.5, 0.5, 0.5), "cylinder": (1, 0.5), "sphere": (1,)}[shape.kind]
+        return {"type": shape.kind, "size": np.multiply(shape.size, halves)}
+    if shape.mesh.suffix.lower() not in (".stl", ".obj"):
+        problem = f'{shape.mesh}: the collision mesh of link "{shape.link}" is not STL or OBJ, which MuJoCo needs.'
+        raise InputError(f"{problem} Convert it, or use --engine gazebo.")
+    name = f"mesh_{len(assets)}"
+    add(assets, "mesh", name=name, file=str(shape.mesh), scale=shape.size, inertia="shell")
+    return {"type": "mesh", "mesh": name}
