@@ -15,7 +15,7 @@
   <exec_depend>mm_mujoco</exec_depend>
   <exec_depend>mm_terramechanics</exec_depend>
 
-  <!-- rosdep has no keys for Plotly and threadpoolctl: see docs/install.md. -->
+  <!-- rosdep has no keys for Plotly and joblib: see docs/install.md. -->
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend version_gte="2.7">python3-pydantic</exec_depend>
   <exec_depend>python3-rich</exec_depend>
