@@ -24,19 +24,19 @@ def measured_speeds(times: Array, joint: int, speeds: Array) -> Array:
 
 
 def trajectory(start: float, joint: int, times: Array, positions: Array, velocities: Array) -> Array:
-    """Cubics from wherever the joint is at `start`, through the positions. A NaN velocity is chosen not to overshoot."""
-    velocities = np.where(np.isnan(velocities), _monotone_slopes(times, positions), velocities)
+    """Cubics from wherever the joint is at `start`, through the positions."""
+    velocities = waypoint_velocities(times, positions, velocities)
     begins = np.concatenate([[start], times[:-1]])
     return _rows(begins, joint, Mode.position, positions, velocities, times - begins)
 
 
-def _monotone_slopes(times: Array, positions: Array) -> Array:
-    """The harmonic mean of the chords on either side, and zero at the ends and at turning points."""
+def waypoint_velocities(times: Array, positions: Array, given: Array) -> Array:
+    """Fills NaNs so as not to overshoot: the harmonic mean of the two chords, and zero at ends and turning points."""
     chords = np.diff(positions) / np.diff(times)
     product, total = chords[:-1] * chords[1:], chords[:-1] + chords[1:]
     slopes = np.zeros(len(times))
     np.divide(2 * product, total, out=slopes[1:-1], where=product > 0)
-    return slopes
+    return np.where(np.isnan(given), slopes, given)
 
 
 def merge(groups: list[Array]) -> Array:

@@ -1,0 +1,39 @@
+"""Runs and validates experiments. What `__all__` lists is mm's Python API: see docs/python.md."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mm_description.errors import InputError
+    from mm_dynamics.engine import SimulationError
+    from mm_dynamics.simulation import Simulation
+    from mm_experiments.batches import batch
+    from mm_experiments.result import Result
+    from mm_experiments.runs import run
+    from mm_experiments.stepping import load
+    from mm_experiments.validation.comparison import Validation, validate
+
+__all__ = ["InputError", "Result", "Simulation", "SimulationError", "Validation", "batch", "load", "run", "validate"]
+
+# Imported on first use, so that `mm --help` does not wait for NumPy.
+_HOMES = {
+    "InputError": "mm_description.errors",
+    "Result": "mm_experiments.result",
+    "Simulation": "mm_dynamics.simulation",
+    "SimulationError": "mm_dynamics.engine",
+    "Validation": "mm_experiments.validation.comparison",
+    "batch": "mm_experiments.batches",
+    "load": "mm_experiments.stepping",
+    "run": "mm_experiments.runs",
+    "validate": "mm_experiments.validation.comparison",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from mm_experiments.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Bags on the topics that simulated and physical robots share."""

@@ -1,0 +1,129 @@
+"""The topics that are sampled at the run's rate: their types, and where their numbers come from."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mm_description.geometry import Array, multiply, quaternion_of, rotate, turn_about
+from mm_description.robot import Robot
+from mm_dynamics.simulation import Samples
+
+Stamp = tuple[int, int]
+_UP, _CONJUGATE = (0, 0, 1), np.array([-1, -1, -1, 1])
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    kind: str
+    values: Callable[[Samples], Array]  # a row of numbers for each sample
+    fields: Callable[[Stamp, Array], dict[str, Any]]  # the message for one such row
+
+
+def sampled_topics(robot: Robot) -> Iterator[Topic]:
+    root, joints = robot.description.root, [joint.name for joint in robot.tree.joints]
+    yield Topic("/clock", "rosgraph_msgs/msg/Clock", _columns("time"), lambda stamp, _: {"clock": stamp})
+    yield Topic(
+        "/cmd_vel",
+        "geometry_msgs/msg/TwistStamped",
+        _columns("cmd_vel"),
+        lambda stamp, row: {"header": (stamp, root), "twist": ((row[0], row[1], 0), (0, 0, row[2]))},
+    )
+    yield Topic(
+        "/joint_states",
+        "sensor_msgs/msg/JointState",
+        _columns("joint_position", "joint_velocity", "joint_effort"),
+        lambda stamp, row: {
+            "header": (stamp, ""),
+            "name": joints,
+            **dict(zip(("position", "velocity", "effort"), row.reshape(3, -1), strict=True)),
+        },
+    )
+    yield _odometry("/odom", "odom", root, _wheel_odometry)
+    yield Topic(
+        "/imu",
+        "sensor_msgs/msg/Imu",
+        _columns("imu_orientation", "imu_angular_velocity", "imu_acceleration"),
+        lambda stamp, row: {
+            "header": (stamp, robot.imu_link),
+            **{"orientation": row[:4], "angular_velocity": row[4:7], "linear_acceleration": row[7:]},
+        },
+    )
+    truth = _columns("position", "orientation", "linear_velocity", "angular_velocity")
+    yield _odometry("/ground_truth", "world", root, truth)
+    yield from (_contact(name, index) for index, name in enumerate(contact_topics(robot)))
+    yield _transforms(robot)
+
+
+def contact_topics(robot: Robot) -> list[str]:
+    """URDF allows names that ROS does not."""
+    names: list[str] = []
+    for wheel in robot.wheels:
+        name = "/contact/" + re.sub(r"^(?=\d)|[\W_]+", "_", wheel.name, flags=re.ASCII)
+        names.append(f"{name}_{len(names)}" if name in names else name)
+    return names
+
+
+def transform(stamp: Stamp, parent: str, child: str, pose: Array) -> dict[str, Any]:
+    return {"header": (stamp, parent), "child_frame_id": child, "transform": (pose[:3], pose[3:])}
+
+
+def _columns(*signals: str) -> Callable[[Samples], Array]:
+    return lambda samples: np.column_stack([samples[signal] for signal in signals])
+
+
+def _odometry(name: str, frame: str, root: str, values: Callable[[Samples], Array]) -> Topic:
+    def fields(stamp: Stamp, row: Array) -> dict[str, Any]:
+        motion = {"pose": {"pose": (row[:3], row[3:7])}, "twist": {"twist": (row[7:10], row[10:])}}
+        return {"header": (stamp, frame), "child_frame_id": root, **motion}
+
+    return Topic(name, "nav_msgs/msg/Odometry", values, fields)
+
+
+def _wheel_odometry(samples: Samples) -> Array:
+    rows = np.zeros((len(samples), 13))
+    rows[:, :2], rows[:, 3:7] = samples["odom_pose"][:, :2], turn_about(_UP, samples["odom_pose"][:, 2])
+    rows[:, [7, 8, 12]] = samples["odom_velocity"]
+    return rows
+
+
+def _contact(name: str, index: int) -> Topic:
+    return Topic(
+        name,
+        "geometry_msgs/msg/WrenchStamped",
+        lambda samples: np.hstack([samples["contact_force"][:, index], samples["contact_moment"][:, index]]),
+        lambda stamp, row: {"header": (stamp, "world"), "wrench": (row[:3], row[3:])},
+    )
+
+
+def _transforms(robot: Robot) -> Topic:
+    """world -> odom is the odometry's error, so that the robot shows where it truly is."""
+    joints, root = robot.tree.joints, robot.description.root
+    origins = np.array([joint.pose[:3, 3] for joint in joints])
+    orientations = np.array([quaternion_of(joint.pose) for joint in joints])
+    axes, slides = np.array([joint.axis for joint in joints]), np.array([joint.prismatic for joint in joints])
+    travels = rotate(orientations, axes) * slides[:, None]
+    frames = [("odom", root), *((joint.parent, joint.child) for joint in joints), ("world", "odom")]
+    # A description may have links of these names, and a frame can have only one parent.
+    kept = [True] * len(frames)
+    kept[0] = "odom" not in robot.tree.frames
+    kept[-1] = kept[0] and "world" not in robot.tree.frames
+
+    def values(samples: Samples) -> Array:
+        poses = np.empty((len(samples), len(frames), 7))
+        odometry, moved = _wheel_odometry(samples), samples["joint_position"]
+        poses[:, 0] = odometry[:, :7]
+        poses[:, 1:-1, :3] = origins + moved[..., None] * travels
+        poses[:, 1:-1, 3:] = multiply(orientations, turn_about(axes, moved * ~slides))
+        poses[:, -1, 3:] = multiply(samples["orientation"], odometry[:, 3:7] * _CONJUGATE)
+        poses[:, -1, :3] = samples["position"] - rotate(poses[:, -1, 3:], odometry[:, :3])
+        return poses.reshape(len(samples), -1)
+
+    def fields(stamp: Stamp, row: Array) -> dict[str, Any]:
+        parts = zip(frames, row.reshape(-1, 7), kept, strict=True)
+        return {"transforms": [transform(stamp, *pair, pose) for pair, pose, keep in parts if keep]}
+
+    return Topic("/tf", "tf2_msgs/msg/TFMessage", values, fields)

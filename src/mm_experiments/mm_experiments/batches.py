@@ -1,0 +1,60 @@
+"""Runs variants of an experiment on all cores."""
+
+import os
+from collections.abc import Iterable
+from contextlib import chdir
+from dataclasses import dataclass
+
+import joblib
+
+from mm_description.document import Document
+from mm_description.errors import InputError
+from mm_dynamics.simulation import Stepper
+from mm_experiments.engines import open_engine
+from mm_experiments.experiment import Overrides, Source, build_experiment, read_document
+from mm_experiments.result import Collector, Result, chosen_signals
+
+_BLOCK_SAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class _Job:
+    document: Document
+    engine: str
+    signals: list[str]
+    folder: str  # Workers outlive a batch, and do not follow their parent into another folder.
+
+
+def batch(
+    experiment: Source,
+    variants: Iterable[Overrides],
+    *,
+    signals: Iterable[str] | None = None,
+    overrides: Overrides | None = None,
+    workers: int | None = None,
+    engine: str = "mujoco",
+) -> list[Result]:
+    """A result for each variant, in order. `overrides` apply to all. One that fails has a `failure`."""
+    if workers is not None and workers < 1:
+        raise InputError(f"workers: is {workers}, but must be 1 or more. Leave it out to use every core.")
+    document, shared = read_document(experiment), dict(overrides or {})
+    # What is wrong for every variant is an error here, not a thousand failures.
+    stepper = Stepper(build_experiment(document, shared).resolve(), open_engine(engine))
+    job = _Job(document, stepper.engine.name, chosen_signals(stepper, signals), os.getcwd())
+    calls = (joblib.delayed(_run_variant)(job, {**shared, **variant}) for variant in variants)
+    return joblib.Parallel(n_jobs=workers or -1)(calls)
+
+
+def _run_variant(job: _Job, overrides: Overrides) -> Result:
+    try:
+        with chdir(job.folder):
+            experiment = build_experiment(job.document, overrides)
+            stepper = Stepper(experiment.resolve(), open_engine(job.engine))
+        steps, period = experiment.pace(stepper.setup.step)
+    except InputError as error:
+        return Result(job.engine, failure=str(error))
+    collector = Collector(stepper, job.signals)
+    collector.add(stepper.sample()[None])
+    while (left := steps - stepper.plant.steps) and not stepper.failure:
+        collector.add(stepper.record(min(left, _BLOCK_SAMPLES * period), period))
+    return collector.result()

@@ -1,0 +1,91 @@
+"""Finds an experiment and its robot, and applies overrides to both."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mm_description.document import Document
+from mm_description.errors import InputError, unknown
+from mm_description.robot import Robot, built_in_robots, load_robot
+from mm_description.robot_file import RobotFile
+from mm_dynamics.resolve import Setup, resolve
+from mm_experiments.experiment_file import ExperimentFile
+
+Source = str | os.PathLike[str]
+Overrides = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    document: Document
+    spec: ExperimentFile
+    robot: Robot
+
+    @property
+    def name(self) -> str:
+        return self.document.path.stem
+
+    def resolve(self) -> Setup:
+        return resolve(self.document, self.spec, self.robot)
+
+    def pace(self, step: float) -> tuple[int, int]:
+        """The number of steps in the run, and between two samples."""
+        if self.spec.duration is None:
+            raise self.document.error(("duration",), "is missing. Add it, or give one with `--set duration=10` [s].")
+        steps = max(1, math.ceil(self.spec.duration / step - 1e-6))
+        return steps, max(1, round(min(1 / self.spec.rate / step, steps)))
+
+
+def built_in_experiments() -> dict[str, Path]:
+    return {file.stem: file for file in sorted((Path(__file__).parent / "builtin").glob("*.yaml"))}
+
+
+def read_document(source: Source) -> Document:
+    """Of an experiment's file or name. A robot's file or name gives an experiment in which it stands still."""
+    path = Path(os.path.expanduser(source))
+    if not os.path.isfile(path):
+        built_in = built_in_experiments() | built_in_robots()
+        if str(source) not in built_in:
+            raise InputError(_not_found(path, list(built_in)))
+        path = built_in[str(source)]
+    if path.suffix in (".urdf", ".xacro"):
+        raise InputError(f"{path}: has no tires or drive. Write a robot file that names it: see docs/files.md.")
+    document = Document.read(path)
+    if "urdf" in document.data and "robot" not in document.data:
+        return Document(path, {"format": 1, "robot": path.name})
+    return document
+
+
+def build_experiment(document: Document, overrides: Overrides | None = None) -> Experiment:
+    """Overrides that start with `robot.` go to the robot file."""
+    own, robots = {}, {}
+    for key, value in (overrides or {}).items():
+        if key.startswith("robot."):
+            robots[key.removeprefix("robot.")] = value
+        elif key.partition(".")[0] in RobotFile.model_fields.keys() - ExperimentFile.model_fields.keys():
+            raise InputError(f'{document.path}: "{key}" is a key of the robot file. Set "robot.{key}".')
+        else:
+            own[key] = value
+    document = document.override(own)
+    spec = document.parse(ExperimentFile)
+    built_in = built_in_robots()
+    advice = f"Name a robot file, relative to this one, or a built-in robot: {', '.join(built_in)}."
+    path = built_in.get(spec.robot) or document.locate(("robot",), spec.robot, advice)
+    if path.suffix in (".urdf", ".xacro"):
+        raise document.error(("robot",), f'"{spec.robot}" has no tires or drive. {advice}')
+    return Experiment(document, spec, load_robot(Document.read(path).override(robots)))
+
+
+def load_experiment(source: Source, overrides: Overrides | None = None) -> Experiment:
+    return build_experiment(read_document(source), overrides)
+
+
+def _not_found(path: Path, built_in: list[str]) -> str:
+    if os.path.isdir(path):
+        return f"{path}: is a folder. Name an experiment file, such as one in the `inputs` of earlier results."
+    if path.suffix or len(path.parts) > 1:
+        return f"{path}: does not exist. Check the path, or name a built-in: {', '.join(built_in)}."
+    return f"{path}: is no file, and an {unknown('built-in', str(path), built_in)}"

@@ -1,0 +1,83 @@
+"""Runs an experiment, and stores what it gave."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from typing import Any
+
+from mm_description.errors import InputError
+from mm_dynamics.resolve import Setup
+from mm_dynamics.simulation import Stepper
+from mm_experiments.engines import open_engine
+from mm_experiments.experiment import Experiment, Overrides, Source, load_experiment
+from mm_experiments.folder import Folder
+from mm_experiments.report.page import Section, write_page
+from mm_experiments.report.run_sections import RunSections
+from mm_experiments.result import Collector, Result
+from mm_experiments.sampling import Sink, interruption_deferred, stream
+from mm_experiments.summary import Summary
+
+# Adds to a finished run's summary, and returns sections for the top of its report.
+Verdict = Callable[[dict[str, Any]], list[Section]]
+
+
+class Run:
+    """Making one finds all bad input. Nothing is written before `carry_out`."""
+
+    def __init__(self, experiment: Experiment, engine: str | None, setup: Setup | None = None) -> None:
+        self.experiment, self.setup = experiment, setup or experiment.resolve()
+        self.steps, self.period = experiment.pace(self.setup.step)
+        rate = 1 / (self.period * self.setup.step)
+        if self.steps > self.period and abs(rate / experiment.spec.rate - 1) > 1e-6:
+            self.setup.warnings.append(f"Samples fall on steps, so the rate is {rate:.6g} Hz.")
+        self.stepper = Stepper(self.setup, open_engine(engine))
+        self.summary: dict[str, Any] = {}
+
+    def carry_out(self, folder: Folder | None, sinks: Sequence[Sink] = (), verdict: Verdict | None = None) -> None:
+        """A failed or interrupted run is stored as far as it got, and then raises."""
+        summary = Summary(self.experiment.name, self.stepper, self.steps, self.period)
+        with interruption_deferred() as stop:
+            sinks = [summary.add, *sinks]
+            if folder is None:
+                stream(self.stepper, self.steps, self.period, sinks, stop)
+            else:
+                plots = RunSections(self.setup)
+                with closing(self._open_bag(folder)) as bag:
+                    folder.write_inputs(self.experiment, self.setup)
+                    stream(self.stepper, self.steps, self.period, [bag.add, plots.add, *sinks], stop)
+            self.summary = summary.content()
+            sections = verdict(self.summary) if verdict and self.summary["status"] == "done" else []
+            if folder is not None:
+                folder.write_summary(self.summary)
+                write_page(folder.report, self.summary, sections + plots.sections(self.summary))
+        if failure := self.stepper.failure:
+            raise failure
+
+    def _open_bag(self, folder: Folder) -> Any:
+        from rosbags.rosbag2 import WriterError
+
+        from mm_experiments.bag.writer import BagWriter
+
+        try:
+            folder.clear()
+            return BagWriter(folder.bag, self.setup, self.experiment.spec)
+        except OSError as error:
+            raise InputError(f"{folder.path}: cannot be written: {error.strerror}. Choose another --out.") from None
+        except WriterError:
+            raise InputError(f"{folder.path}: another run has just taken it. Choose another --out.") from None
+
+
+def run(
+    experiment: Source,
+    *,
+    out: Source | None = None,
+    engine: str | None = None,
+    overrides: Overrides | None = None,
+    signals: Iterable[str] | None = None,
+    overwrite: bool = False,
+) -> Result:
+    """As `mm run`, but it writes files only if given `out`. By default the result holds every signal."""
+    folder = None if out is None else Folder(out, overwrite)
+    job = Run(load_experiment(experiment, overrides), engine)
+    collector = Collector(job.stepper, signals)
+    job.carry_out(folder, [collector.add])
+    return collector.result()

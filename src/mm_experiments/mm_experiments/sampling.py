@@ -1,0 +1,54 @@
+"""Runs a simulation to its end, handing on its samples in blocks so that memory stays flat."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from mm_dynamics.simulation import Samples, Stepper
+
+Sink = Callable[[Samples], None]
+
+_BLOCK_STEPS, _BLOCK_SAMPLES = 4000, 400
+
+
+def stream(stepper: Stepper, steps: int, period: int, sinks: Sequence[Sink], stop: threading.Event) -> None:
+    """The engine runs without the interpreter lock, so it works on one block while the sinks take the one before."""
+    block = min(_BLOCK_STEPS, _BLOCK_SAMPLES * period)
+    samples = stepper.sample()[None]
+    with ThreadPoolExecutor(1) as engine:
+        try:
+            while True:
+                left = 0 if stepper.failure or stop.is_set() else steps - stepper.plant.steps
+                coming = engine.submit(stepper.record, min(left, block), period, stop.is_set) if left else None
+                for sink in sinks if len(samples) else ():
+                    sink(samples)
+                if coming is None:
+                    return
+                samples = coming.result()
+        except BaseException:
+            stop.set()
+            raise
+
+
+@contextmanager
+def interruption_deferred() -> Iterator[threading.Event]:
+    """Ctrl-C and SIGTERM only set the event, and take effect on leaving, once files are whole."""
+    stop = threading.Event()
+    caught: list[int] = []
+
+    def defer(number: int, _frame: object) -> None:
+        caught.append(number)
+        stop.set()
+
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    ours = [number for number in numbers if signal.getsignal(number) not in (signal.SIG_IGN, None)]
+    handlers = {number: signal.signal(number, defer) for number in ours}
+    try:
+        yield stop
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
