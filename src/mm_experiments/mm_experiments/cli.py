@@ -1,0 +1,107 @@
+"""The mm command. Each command imports what it needs, so that --help is quick."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mm_description.errors import InputError
+
+app = typer.Typer(
+    help="Simulates a mobile manipulator on real ground, and compares it with the physical robot.\n\n"
+    "Exit status: 0 done, 1 a tolerance was missed, 2 bad input, 3 the simulation failed.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Experiment = Annotated[str, typer.Argument(metavar="EXPERIMENT", help="An experiment file, or a built-in name.")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="For the results. By default a new one in ./results.")]
+Engine = Annotated[str | None, typer.Option(metavar="gazebo|mujoco", help="By default Gazebo, if it is installed.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY.PATH=VALUE", help="Such as duration=60 or robot.tire.friction=0.5. Repeatable."),
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]
+
+
+@app.command()
+def demo(out: Out = None, engine: Engine = None, settings: Settings = None, overwrite: Overwrite = False) -> None:
+    """MR-1 drives, turns and swings its arm."""
+    from mm_experiments.experiment import built_in_experiments
+
+    run(str(built_in_experiments()["demo"]), out, engine, settings, overwrite)
+
+
+@app.command()
+def run(
+    experiment: Experiment,
+    out: Out = None,
+    engine: Engine = None,
+    settings: Settings = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run an experiment into a bag, a summary and a report."""
+    from mm_experiments import terminal
+
+    terminal.run(experiment, out, engine, settings or [], overwrite)
+
+
+@app.command()
+def validate(
+    experiment: Experiment,
+    out: Out = None,
+    recording: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A CSV file or a bag, in place of the experiment's own.")
+    ] = None,
+    engine: Engine = None,
+    settings: Settings = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Compare the simulation with a recording of the robot."""
+    from mm_experiments import terminal
+
+    raise typer.Exit(0 if terminal.validate(experiment, out, recording, engine, settings or [], overwrite) else 1)
+
+
+@app.command()
+def doctor(
+    engine: Annotated[str | None, typer.Option(metavar="gazebo|mujoco", help="Fail unless this one works.")] = None,
+) -> None:
+    """Say what is installed, what is missing and what to type."""
+    from mm_experiments.doctor import examine
+
+    raise typer.Exit(0 if examine(engine) else 1)
+
+
+@app.command()
+def bench(
+    engine: Annotated[str | None, typer.Option(metavar="gazebo|mujoco", help="Only what needs this one alone.")] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Shorter runs, and so noisier figures.")] = False,
+) -> None:
+    """Measure speed and memory against their targets."""
+    from mm_experiments.bench.table import measure_all
+
+    raise typer.Exit(0 if measure_all(engine, quick) else 1)
+
+
+def main() -> None:
+    # Our matrices are tiny, and idle BLAS threads spin on the core that the engine needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="mm")
+    except InputError as error:
+        _fail(str(error), 2)
+    except ModuleNotFoundError as error:
+        _fail(f"the Python package {error.name} is missing. `mm doctor` says what to type.", 2)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"mm: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,116 @@
+"""Lays out tables and plots as one HTML file that needs no network."""
+
+import base64
+import importlib.util
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from mm_description.geometry import Array
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#999999")
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    x: Array
+    y: Array
+    color: int = 0
+    dash: str = "solid"
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    y_label: str
+    lines: list[Line]
+    x_label: str = "time [s]"
+    is_map: bool = False  # with equal scales
+    least_span: float = 1e-3  # of the y axis, so that rounding noise does not fill it
+    shaded: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    plots: list[Plot] = field(default_factory=list)
+    table: Sequence[Sequence[str]] = ()  # with its heading first
+
+
+def write_page(path: Path, summary: dict[str, Any], sections: list[Section]) -> None:
+    engine, notes = summary["engine"], list(summary["warnings"])
+    if summary["failure"]:
+        notes.insert(0, "The simulation failed at {time:.6g} s: {cause}.".format(**summary["failure"]))
+    elif summary["status"] == "interrupted":
+        notes.insert(0, f"The run was interrupted at {summary['duration']:.6g} s.")
+    figures = [_figure(plot) for section in sections for plot in section.plots]
+    page = Template((Path(__file__).parent / "page.html").read_text("utf-8")).substitute(
+        title=escape(summary["experiment"]),
+        subtitle=escape(
+            f"{summary['robot']} ({summary['mass']:.4g} kg), simulated for {summary['duration']:g} s "
+            f"on {engine['name']} {engine['version']} in steps of {summary['step'] * 1000:g} ms"
+        ),
+        notes="".join(f'<p class="note">{escape(note)}</p>' for note in notes),
+        sections="\n".join(map(_section, sections)),
+        figures=json.dumps(figures).replace("<", "\\u003c"),
+    )
+    before, after = page.encode().split(b"/* plotly.js */")
+    with path.open("wb") as file:
+        file.writelines([before, _plotly_script(), after])
+
+
+def _plotly_script() -> bytes:
+    """Only the script is needed, and importing Plotly's figure classes takes longer than a short run."""
+    package = importlib.util.find_spec("plotly")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("No module named 'plotly'", name="plotly")
+    return (Path(package.origin).parent / "package_data" / "plotly.min.js").read_bytes()
+
+
+def _section(section: Section) -> str:
+    rows = [
+        "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
+        for number, row in enumerate(section.table)
+        for tag in ["td" if number else "th"]
+    ]
+    text = f"<p>{escape(section.text)}</p>" if section.text else ""
+    table = f'<div class="table"><table>{"".join(rows)}</table></div>' if rows else ""
+    plots = '<div class="plot"></div>' * len(section.plots)
+    return f'<h2>{escape(section.title)}</h2>{text}{table}<div class="plots">{plots}</div>'
+
+
+def _figure(plot: Plot) -> dict[str, Any]:
+    lines = [line for line in plot.lines if np.isfinite(line.y).any()]
+    traces = [
+        {
+            "name": escape(line.name, quote=False),
+            "x": _packed(line.x),
+            "y": _packed(line.y),
+            "mode": "lines+markers" if len(line.x) < 3 else "lines",
+            "line": {"color": COLORS[line.color % len(COLORS)], "dash": line.dash, "width": 1.5},
+        }
+        for line in lines
+    ]
+    y_axis: dict[str, Any] = {"title": {"text": plot.y_label}, "exponentformat": "power"}
+    if lines:
+        middle = float(max(np.nanmax(one.y) for one in lines) + min(np.nanmin(one.y) for one in lines)) / 2
+        y_axis["autorangeoptions"] = {"include": [middle - plot.least_span / 2, middle + plot.least_span / 2]}
+    layout = {
+        "title": {"text": escape(plot.title, quote=False)},
+        "xaxis": {"title": {"text": plot.x_label}},
+        "yaxis": y_axis | ({"scaleanchor": "x"} if plot.is_map else {}),
+    }
+    return {"data": traces, "layout": layout, "timed": plot.x_label == Plot.x_label, "shaded": plot.shaded}
+
+
+def _packed(values: Array) -> dict[str, str]:
+    return {"dtype": "f4", "bdata": base64.b64encode(values.astype("<f4").tobytes()).decode()}

@@ -1,0 +1,115 @@
+"""What a report shows of every run."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from mm_description.geometry import Array, rotate
+from mm_dynamics.resolve import Setup
+from mm_dynamics.simulation import Samples
+from mm_experiments.report.envelope import Envelope, Trail
+from mm_experiments.report.page import COLORS, Line, Plot, Section
+
+_SIGNALS = (
+    *("linear_velocity", "angular_velocity", "cmd_vel", "odom_velocity", "tip_position"),
+    *("tire_load", "tire_slip", "tire_slip_angle"),
+    *("joint_effort", "joint_position", "joint_position_reference", "joint_velocity", "joint_velocity_reference"),
+)
+
+
+class RunSections:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._envelopes = {signal: Envelope() for signal in _SIGNALS}
+        self._trail = Trail()
+
+    def add(self, samples: Samples) -> None:
+        for signal, envelope in self._envelopes.items():
+            envelope.add(samples["time"][:, None], samples[signal])
+        # Odometry counts from the starting pose.
+        start = self._setup.config["initial"]
+        odometry = start["position"] + rotate(start["orientation"], samples["odom_pose"] * (1, 1, 0))
+        self._trail.add(np.hstack([samples["position"][:, :2], odometry[:, :2], samples["tip_position"][:, :2]]))
+
+    def sections(self, summary: dict[str, Any]) -> list[Section]:
+        self._points = {signal: envelope.points() for signal, envelope in self._envelopes.items()}
+        tip = [self._tip()] if self._setup.robot.tip_link else []
+        return [self._base(summary), self._tires(summary), self._motors(summary), *tip]
+
+    def _line(self, name: str, signal: str, column: int, color: int, dash: str = "solid") -> Line:
+        times, values = self._points[signal]
+        return Line(name, times[:, column], values[:, column], color, dash)
+
+    def _lines(self, signal: str, names: list[str], columns: Iterable[int]) -> list[Line]:
+        dashes = ("solid", "dashdot", "longdash")
+        return [
+            self._line(names[column], signal, column, number, dashes[number // len(COLORS) % len(dashes)])
+            for number, column in enumerate(columns)
+        ]
+
+    def _base(self, summary: dict[str, Any]) -> Section:
+        def speeds(title: str, label: str, signal: str, column: int) -> Plot:
+            lines = [self._line("true", signal, column, 0), self._line("odometry", "odom_velocity", column, 1, "dot")]
+            commanded = [self._line("commanded", "cmd_vel", column, 6, "dash")] * bool(len(setup.config["cmd_vel"]))
+            return Plot(title, label, commanded + lines, least_span=0.01)
+
+        setup, trail = self._setup, self._trail.points().T
+        paths = [Line("true", trail[0], trail[1]), Line("odometry", trail[2], trail[3], 1, "dot")]
+        wheels = [wheel.joint for wheel in setup.robot.driven_wheels if wheel.joint in setup.robot.motors]
+        plots = [
+            _map("Path", paths),
+            speeds("Forward speed", "m/s", "linear_velocity", 0),
+            speeds("Yaw rate", "rad/s", "angular_velocity", 2),
+            self._tracking("Wheel speeds", "rad/s", "joint_velocity", wheels),
+        ]
+        text = f"It travelled {summary['distance']:.2f} m and turned {np.degrees(summary['turned']):z.0f}° to the left."
+        return Section("Base", text, plots)
+
+    def _tracking(self, title: str, label: str, signal: str, joints: list[int]) -> Plot:
+        lines = self._lines(signal, self._setup.joints, joints)
+        wanted = [self._line("wanted", f"{signal}_reference", joint, n, "dot") for n, joint in enumerate(joints)]
+        return Plot(f"{title} (dotted: wanted)", label, lines + wanted, least_span=0.01)
+
+    def _tires(self, summary: dict[str, Any]) -> Section:
+        names = self._setup.tires
+        shown = (("Load", "N", "tire_load", 1), ("Slip", "", "tire_slip", 0.01))
+        plots = [
+            Plot(title, label, self._lines(signal, names, range(len(names))), least_span=span)
+            for title, label, signal, span in (*shown, ("Slip angle", "rad", "tire_slip_angle", 0.01))
+        ]
+        rows = [
+            [name, *(f"{tire[key]:.1f}" for key in ("least_load", "mean_load", "peak_load")), f"{tire['lifted_share']:.0%}"]
+            for name, tire in summary["tires"].items()
+        ]
+        heading = ["tire", "least load [N]", "mean", "peak", "time off the ground"]
+        return Section("Tires", plots=plots, table=[heading, *rows])
+
+    def _motors(self, summary: dict[str, Any]) -> Section:
+        setup, robot = self._setup, self._setup.robot
+        wheels = [wheel.joint for wheel in robot.wheels if wheel.rolls and wheel.joint in robot.motors]
+        others = [joint for joint in robot.motors if joint not in wheels]
+        efforts = (("Wheel efforts", "N m", wheels), ("Joint efforts", "N m or N", others))
+        plots = [
+            Plot(title, label, self._lines("joint_effort", setup.joints, joints), least_span=0.1)
+            for title, label, joints in efforts
+            if joints
+        ]
+        plots += [self._tracking("Joint positions", "rad or m", "joint_position", others)] if others else []
+        keys = ("peak_effort", "rms_effort", "peak_speed")
+        rows = [
+            [name, *(f"{motor[key]:.2f}" for key in keys), f"{motor['saturated_share']:.1%}"]
+            for name, motor in summary["motors"].items()
+        ]
+        heading = ["motor", "peak effort [N m or N]", "RMS effort", "peak speed [rad/s or m/s]", "time at its limit"]
+        return Section("Motors", plots=plots, table=[heading, *rows])
+
+    def _tip(self) -> Section:
+        trail: Array = self._trail.points().T
+        paths = [Line("tip", trail[4], trail[5], 2), Line("base", trail[0], trail[1])]
+        position = Plot("Position in the world", "m", self._lines("tip_position", ["x", "y", "z"], range(3)))
+        return Section("Tip", f'Of link "{self._setup.robot.tip_link}".', [_map("From above", paths), position])
+
+
+def _map(title: str, paths: list[Line]) -> Plot:
+    return Plot(title, "y [m]", paths, "x [m]", is_map=True, least_span=0.05)

@@ -1,0 +1,92 @@
+"""What `mm run` and `mm validate` do around a run: options in, progress and outcome out."""
+
+import math
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mm_description import yaml_text
+from mm_description.errors import InputError
+from mm_dynamics.engine import SimulationError
+from mm_experiments.experiment import load_experiment
+from mm_experiments.folder import Folder, unused_folder
+from mm_experiments.progress import progress_bar
+from mm_experiments.runs import Run, Verdict
+from mm_experiments.sampling import Sink
+
+
+def run(source: str, out: Path | None, engine: str | None, settings: list[str], overwrite: bool) -> None:
+    experiment = load_experiment(source, _overrides(settings))
+    folder = Folder(out or unused_folder(experiment.name), overwrite)
+    job = Run(experiment, engine)
+    _carry_out(job, folder)
+    print(f"It travelled {job.summary['distance']:.2f} m and turned {math.degrees(job.summary['turned']):z.0f} degrees.")
+    _point_to(folder)
+
+
+def validate(
+    source: str, out: Path | None, recording: Path | None, engine: str | None, settings: list[str], overwrite: bool
+) -> bool:
+    """Whether every tolerance was met."""
+    from mm_experiments.validation.comparison import Comparison
+    from mm_experiments.validation.wording import error_table, scope, tolerance_lines
+
+    experiment = load_experiment(source, _overrides(settings))
+    folder = Folder(out or unused_folder(experiment.name), overwrite)
+    comparison = Comparison(experiment, recording, engine, folder)
+    _carry_out(comparison.run, folder, [comparison.collector.add], comparison.verdict)
+    found = comparison.run.summary["validation"]
+    print("", scope(found), "", aligned(error_table(found)), "", *tolerance_lines(found), sep="\n")
+    _point_to(folder)
+    return found["passed"]
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _overrides(settings: list[str]) -> dict[str, Any]:
+    overrides = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f'--set "{setting}": must be key.path=value, such as ground.slope_deg=10.')
+        overrides[key.strip()] = yaml_text.parse(value, f"--set {key}")[0]
+    return overrides
+
+
+def _carry_out(job: Run, folder: Folder, sinks: Sequence[Sink] = (), verdict: Verdict | None = None) -> None:
+    engine, duration = job.stepper.engine, job.steps * job.setup.step
+    for warning in job.setup.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    print(f"Simulating {job.setup.robot.description.name} for {duration:g} s on {engine.name} {engine.version}.", flush=True)
+    began = time.perf_counter()
+    with _explained(job, folder), progress_bar(duration) as show:
+        job.carry_out(folder, [*sinks, lambda samples: show(float(samples["time"][-1]))], verdict)
+    took = time.perf_counter() - began
+    print(f"Done in {took:.1f} s, {duration / took:.1f} times real time.")
+
+
+@contextmanager
+def _explained(job: Run, folder: Folder) -> Iterator[None]:
+    kept = f"What was recorded until then is in {folder.path}."
+    try:
+        yield
+    except SimulationError as error:
+        advice = "Check the loads, efforts and gains, or try a shorter `step`."
+        print(f"mm: {job.experiment.document.path}: {error}. {advice} {kept}", file=sys.stderr)
+        sys.exit(3)
+    except OSError as error:
+        print(f"mm: writing failed at {job.stepper.time:.6g} s: {error.strerror}. {kept}", file=sys.stderr)
+        sys.exit(3)
+    except (KeyboardInterrupt, SystemExit):
+        print(f"mm: interrupted at {job.stepper.time:.6g} s. {kept}", file=sys.stderr)
+        raise
+
+
+def _point_to(folder: Folder) -> None:
+    print(f"Open {folder.report} for the plots. The bag, summary.json and the inputs are beside it.")
