@@ -41,7 +41,9 @@ def _run_xacro(text: str, path: Path, arguments: dict[str, Any], packages: Packa
     import xacro
     from xacro import substitution_args
 
-    mappings = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in arguments.items()}
+    mappings = {
+        name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in arguments.items()
+    }
     with _xacro_lock:
         # xacro has no hook for $(find), and its own needs ROS.
         ros_find, substitution_args._eval_find = substitution_args._eval_find, lambda name: str(packages.find(name))

@@ -156,7 +156,8 @@ class _Reader:
         mass, inertial = Mass.none(), element.find("inertial")
         if inertial is not None:
             xx, xy, xz, yy, yz, zz = (
-                self._numbers(inertial, "inertia", "i" + axes, (0.0,))[0] for axes in ("xx", "xy", "xz", "yy", "yz", "zz")
+                self._numbers(inertial, "inertia", "i" + axes, (0.0,))[0]
+                for axes in ("xx", "xy", "xz", "yy", "yz", "zz")
             )
             inertia = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
             mass = Mass(self._numbers(inertial, "mass", "value", 1)[0], np.zeros(3), inertia)

@@ -17,7 +17,9 @@ class Initial(Spec):
     x: float = Field(0.0, description="Of the root link, along the ground [m].")
     y: float = Field(0.0, description="Of the root link [m].")
     yaw_deg: float = Field(0.0, description="About the ground's normal, from the world's x [degrees].")
-    joints: dict[str, float] = Field({}, description="Positions by joint [rad or m]. By default 0, or the nearer limit.")
+    joints: dict[str, float] = Field(
+        {}, description="Positions by joint [rad or m]. By default 0, or the nearer limit."
+    )
     drop: NonNegative = Field(0.0, description="How far above its resting height it is let go [m].")
     speed: float = Field(0.0, description="It starts rolling forward, and is commanded this until a `cmd_vel` [m/s].")
 

@@ -103,5 +103,7 @@ def excesses(config: dict[str, Any]) -> list[str]:
 def _check_order(document: Document, key: str, times: list[float]) -> None:
     for number in range(1, len(times)):
         if times[number] < times[number - 1]:
-            problem = f"is {times[number]:g}, before the entry above at {times[number - 1]:g}. List them in order of time."
+            problem = (
+                f"is {times[number]:g}, before the entry above at {times[number - 1]:g}. List them in order of time."
+            )
             raise document.error((key, number, "t"), problem)

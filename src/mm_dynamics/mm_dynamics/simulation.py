@@ -172,7 +172,9 @@ class Simulation:
         if not isinstance(targets, Mapping):
             values = np.asarray(targets, float)
             if values.shape != (len(robot.motors),):
-                raise InputError(f"{mode.name}: has the shape {values.shape}, but needs one value each for {self.motors}.")
+                raise InputError(
+                    f"{mode.name}: has the shape {values.shape}, but needs one value each for {self.motors}."
+                )
             targets = dict(zip(self.motors, values.tolist(), strict=True))
         for name, value in targets.items():
             if not math.isfinite(value):

@@ -70,7 +70,9 @@ def _collect(robot: Robot, config: Entry, inertias: Inertias) -> _Terms:
     poses, _, _, freedoms = inertias.contact_rows.shape
     joint_rows = np.broadcast_to(np.eye(freedoms)[ROOT_FREEDOMS:, None], (freedoms - ROOT_FREEDOMS, poses, freedoms))
     terms = []
-    for wheel, tire, rows in zip(robot.wheels, config["wheel"], inertias.contact_rows.transpose(1, 2, 0, 3), strict=True):
+    for wheel, tire, rows in zip(
+        robot.wheels, config["wheel"], inertias.contact_rows.transpose(1, 2, 0, 3), strict=True
+    ):
         source = f'the tire on "{wheel.name}" (its vertical_stiffness and vertical_damping)'
         carcass = tire["carcass_stiffness"], tire["carcass_damping"]
         windup = tire["windup_stiffness"], tire["windup_stiffness"] * carcass[1] / carcass[0]

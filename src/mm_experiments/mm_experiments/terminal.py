@@ -23,7 +23,9 @@ def run(source: str, out: Path | None, engine: str | None, settings: list[str], 
     folder = Folder(out or unused_folder(experiment.name), overwrite)
     job = Run(experiment, engine)
     _carry_out(job, folder)
-    print(f"It travelled {job.summary['distance']:.2f} m and turned {math.degrees(job.summary['turned']):z.0f} degrees.")
+    print(
+        f"It travelled {job.summary['distance']:.2f} m and turned {math.degrees(job.summary['turned']):z.0f} degrees."
+    )
     _point_to(folder)
 
 
@@ -63,7 +65,10 @@ def _carry_out(job: Run, folder: Folder, sinks: Sequence[Sink] = (), verdict: Ve
     engine, duration = job.stepper.engine, job.steps * job.setup.step
     for warning in job.setup.warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    print(f"Simulating {job.setup.robot.description.name} for {duration:g} s on {engine.name} {engine.version}.", flush=True)
+    print(
+        f"Simulating {job.setup.robot.description.name} for {duration:g} s on {engine.name} {engine.version}.",
+        flush=True,
+    )
     began = time.perf_counter()
     with _explained(job, folder), progress_bar(duration) as show:
         job.carry_out(folder, [*sinks, lambda samples: show(float(samples["time"][-1]))], verdict)

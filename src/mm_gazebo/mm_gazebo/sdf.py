@@ -85,7 +85,9 @@ def _add_robot(world: Element, setup: Setup, visible: bool) -> Element:
         for number, shape in enumerate(setup.robot.colliding(index)):
             _add_shape(add(link, "collision", name=f"collision_{number}"), shape, _surface(setup))
         for number, shape in enumerate(body.visuals if visible else []):
-            _add_shape(add(link, "visual", name=f"visual_{number}"), shape, {} if shape.mesh else _material(shape.color))
+            _add_shape(
+                add(link, "visual", name=f"visual_{number}"), shape, {} if shape.mesh else _material(shape.color)
+            )
 
     for joint, entry in zip(tree.joints, config["body"][1:], strict=True):
         # The plugin turns the extra damping into armature, which DART lacks. Efforts are limited in the plant.
@@ -106,7 +108,9 @@ def _add_shape(element: Element, shape: Shape, rest: Entry) -> None:
     if shape.mesh:
         sizes: Entry = {"uri": str(shape.mesh), "scale": shape.size}
     else:
-        sizes = {"size": shape.size} if shape.kind == "box" else dict(zip(("radius", "length"), shape.size, strict=False))
+        sizes = (
+            {"size": shape.size} if shape.kind == "box" else dict(zip(("radius", "length"), shape.size, strict=False))
+        )
     add_tree(element, {"geometry": {shape.kind: sizes}, **rest})
 
 

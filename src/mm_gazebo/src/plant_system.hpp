@@ -29,7 +29,8 @@ class PlantSystem : public gz::sim::System,
                     public gz::sim::ISystemPreUpdate {
  public:
   PlantSystem() = default;
-  PlantSystem(std::shared_ptr<Plant> plant, Names names) : plant_(std::move(plant)), names_(std::move(names)) {}
+  PlantSystem(std::shared_ptr<Plant> plant, Names names)
+      : plant_(std::move(plant)), names_(std::move(names)) {}
 
   void Configure(const gz::sim::Entity& entity, const std::shared_ptr<const sdf::Element>& sdf,
                  gz::sim::EntityComponentManager& ecm, gz::sim::EventManager& events) override;

@@ -35,7 +35,8 @@ using Texts = std::vector<std::string>;
 
 class Runner {
  public:
-  Runner(const std::string& world, const std::string& model, const Texts& links, const Texts& joints, std::shared_ptr<Plant> plant)
+  Runner(const std::string& world, const std::string& model, const Texts& links, const Texts& joints,
+         std::shared_ptr<Plant> plant)
       : plant_(plant), system_(std::make_shared<PlantSystem>(plant, Names{model, links, joints})) {
     gz::common::Console::SetVerbosity(1);
     gz::sim::ServerConfig config;
@@ -79,7 +80,8 @@ PYBIND11_MODULE(_mm_gazebo, module) {
   module.attr("version") = GZ_SIM_VERSION_FULL;
   module.def("wait_for_discovery", &mm::wait_for_discovery, Unlocked());
   py::class_<Runner>(module, "Runner")
-      .def(py::init<const std::string&, const std::string&, const mm::Texts&, const mm::Texts&, std::shared_ptr<mm::Plant>>())
+      .def(py::init<const std::string&, const std::string&, const mm::Texts&, const mm::Texts&,
+                    std::shared_ptr<mm::Plant>>())
       .def("advance", &Runner::advance, Unlocked())
       .def_property_readonly("plant_seconds", &Runner::plant_seconds);
 }

@@ -27,7 +27,9 @@ def model(setup: Setup) -> str:
 
     elements: list[Element] = []
     for index, body in enumerate(tree.bodies):
-        element = add(elements[body.parent] if index else world, "body", simple="false", **_placing(body.pose_in_parent))
+        element = add(
+            elements[body.parent] if index else world, "body", simple="false", **_placing(body.pose_in_parent)
+        )
         add(element, "inertial", pos=(0, 0, 0), mass=1, diaginertia=(1, 1, 1))
         if index:
             _add_joint(element, tree.joints[index - 1])

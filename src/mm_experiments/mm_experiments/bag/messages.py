@@ -31,7 +31,9 @@ def _build(description: Any, value: Any) -> Any:
         return value if value is not None else "" if detail[0] == "string" else 0
     if node == Nodetype.NAME:
         fields = typestore().fielddefs[detail][1]
-        given = value if isinstance(value, dict) else {} if value is None else dict(zip(dict(fields), value, strict=True))
+        given = (
+            value if isinstance(value, dict) else {} if value is None else dict(zip(dict(fields), value, strict=True))
+        )
         return typestore().types[detail](*(_build(field, given.get(name)) for name, field in fields))
     element, length = detail
     if element == (Nodetype.BASE, ("float64", 0)):

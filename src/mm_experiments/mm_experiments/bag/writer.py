@@ -49,7 +49,8 @@ class BagWriter:
         stamps = np.rint(samples["time"] * BILLION).astype(np.int64)
         tables = [topic.values(samples) for topic in self._topics]
         self._templates = self._templates or [
-            Template(topic.kind, table.shape[1], topic.fields) for topic, table in zip(self._topics, tables, strict=True)
+            Template(topic.kind, table.shape[1], topic.fields)
+            for topic, table in zip(self._topics, tables, strict=True)
         ]
         messages = [template.fill(stamps, table) for template, table in zip(self._templates, tables, strict=True)]
         connections = [self._connection(topic.name, topic.kind) for topic in self._topics]

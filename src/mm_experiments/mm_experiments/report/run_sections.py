@@ -79,7 +79,11 @@ class RunSections:
             for title, label, signal, span in (*shown, ("Slip angle", "rad", "tire_slip_angle", 0.01))
         ]
         rows = [
-            [name, *(f"{tire[key]:.1f}" for key in ("least_load", "mean_load", "peak_load")), f"{tire['lifted_share']:.0%}"]
+            [
+                name,
+                *(f"{tire[key]:.1f}" for key in ("least_load", "mean_load", "peak_load")),
+                f"{tire['lifted_share']:.0%}",
+            ]
             for name, tire in summary["tires"].items()
         ]
         heading = ["tire", "least load [N]", "mean", "peak", "time off the ground"]

@@ -1,0 +1,59 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mm_experiments import InputError
+from mm_experiments.engines import ENGINES, open_engine
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def require(engine):
+    try:
+        open_engine(engine)
+    except InputError as error:
+        (pytest.fail if os.environ.get("MM_REQUIRE_ENGINES") else pytest.skip)(str(error))
+    return engine
+
+
+@pytest.fixture(scope="session", params=ENGINES)
+def engine(request):
+    """Runs the test on each engine."""
+    return require(request.param)
+
+
+@pytest.fixture(scope="session")
+def gazebo():
+    return require("gazebo")
+
+
+@pytest.fixture(scope="session")
+def mujoco():
+    return require("mujoco")
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the contract and the recordings are not part of the project, and ../shared is absent")
+    return folder
+
+
+@pytest.fixture
+def mm(tmp_path):
+    """Runs the mm command in an empty folder."""
+
+    def call(*arguments):
+        command = [sys.executable, "-m", "mm_experiments", *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+
+    return call
