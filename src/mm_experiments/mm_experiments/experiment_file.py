@@ -59,7 +59,7 @@ class Tolerance(Spec):
 
 class ExperimentFile(Scenario):
     duration: Positive | None = Field(
-        None, le=1e9, description="How long to simulate [s]. `mm validate` follows the whole recording instead."
+        None, le=1e9, description="How long to simulate [s]. For `mm validate`, by default the whole recording."
     )
     rate: Positive = Field(100.0, description="Samples a second, in the bag and the results [Hz].")
     recording: RecordingSpec = Field(default_factory=RecordingSpec, description="What `mm validate` compares with.")

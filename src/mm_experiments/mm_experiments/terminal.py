@@ -63,8 +63,8 @@ def _overrides(settings: list[str]) -> dict[str, Any]:
 
 def _carry_out(job: Run, folder: Folder, sinks: Sequence[Sink] = (), verdict: Verdict | None = None) -> None:
     engine, duration = job.stepper.engine, job.steps * job.setup.step
-    for warning in job.setup.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    known = len(job.setup.warnings)
+    _warn(job.setup.warnings)
     print(
         f"Simulating {job.setup.robot.description.name} for {duration:g} s on {engine.name} {engine.version}.",
         flush=True,
@@ -73,6 +73,7 @@ def _carry_out(job: Run, folder: Folder, sinks: Sequence[Sink] = (), verdict: Ve
     with _explained(job, folder), progress_bar(duration) as show:
         job.carry_out(folder, [*sinks, lambda samples: show(float(samples["time"][-1]))], verdict)
     took = time.perf_counter() - began
+    _warn(job.summary["warnings"][known:])
     print(f"Done in {took:.1f} s, {duration / took:.1f} times real time.")
 
 
@@ -91,6 +92,11 @@ def _explained(job: Run, folder: Folder) -> Iterator[None]:
     except (KeyboardInterrupt, SystemExit):
         print(f"mm: interrupted at {job.stepper.time:.6g} s. {kept}", file=sys.stderr)
         raise
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
 
 
 def _point_to(folder: Folder) -> None:

@@ -49,7 +49,9 @@ def sampled_topics(robot: Robot) -> Iterator[Topic]:
         _columns("imu_orientation", "imu_angular_velocity", "imu_acceleration"),
         lambda stamp, row: {
             "header": (stamp, robot.imu_link),
-            "orientation": row[:4], "angular_velocity": row[4:7], "linear_acceleration": row[7:],
+            "orientation": row[:4],
+            "angular_velocity": row[4:7],
+            "linear_acceleration": row[7:],
         },
     )
     truth = _columns("position", "orientation", "linear_velocity", "angular_velocity")

@@ -1,0 +1,1 @@
+"""Compares the simulation with a recording."""

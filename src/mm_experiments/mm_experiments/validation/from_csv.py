@@ -1,0 +1,109 @@
+"""A recording from a CSV file, through the experiment's column mapping."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mm_description.errors import InputError, unknown
+from mm_description.geometry import Array
+from mm_description.yaml_text import Key
+from mm_dynamics.scenario import JointCommand
+from mm_experiments.experiment import Experiment
+from mm_experiments.validation.outputs import outputs_of
+from mm_experiments.validation.recording import Drive, Recording, Series, base_commands, changes
+from mm_experiments.validation.table import Table
+
+_LONGEST_INTERVAL = 5.0  # s: samples further apart than this mean that time has another unit
+
+
+def read_csv(path: Path, experiment: Experiment) -> Recording:
+    spec, document = experiment.spec.recording, experiment.document
+    columns = _Columns(Table(path), experiment)
+    for name in spec.scale:
+        columns.require(("scale", name), name)
+    times = columns.times()
+    recording = Recording(path, float(times[-1]), _drive(columns, times, experiment), {}, warnings=columns.warnings)
+    for output, name in spec.outputs.items():
+        document.require(("recording", "outputs", output), "output", output, outputs_of(experiment.robot))
+        values = columns.measured(("outputs", output), name)
+        recording.outputs[output] = Series(times[~np.isnan(values)], values[~np.isnan(values)])
+    if spec.pose:
+        mapped = spec.pose.model_dump(exclude_none=True)
+        rows = np.column_stack([columns.measured(("pose", key), name) for key, name in mapped.items()])
+        whole = ~np.isnan(rows).any(axis=1)
+        recording.poses = Series(times[whole], rows[whole, :3])
+        recording.windows = rows[whole, 3] if spec.pose.window else None
+    if spec.scored_where:
+        recording.scored = Series(times, np.nan_to_num(columns.measured(("scored_where",), spec.scored_where)))
+    if not recording.outputs and not spec.pose:
+        problem = "maps nothing to compare. Add `outputs`, such as {yaw_rate: COLUMN}, or `pose`."
+        raise document.error(("recording",), problem)
+    return recording
+
+
+def _drive(columns: "_Columns", times: Array, experiment: Experiment) -> Drive:
+    inputs, robot = experiment.spec.recording.inputs, experiment.robot
+    if inputs is None:
+        problem = f"is missing. Name the columns of {columns.table.path} that drive the robot"
+        raise experiment.document.error(("recording", "inputs"), f"{problem}, such as {{v: COLUMN, w: COLUMN}}.")
+    mapped = inputs.model_dump(exclude_none=True)
+    pair = np.column_stack([columns.complete(("inputs", key), name) for key, name in mapped.items()])
+    if inputs.v:
+        return Drive(cmd_vel=base_commands(times, pair))
+    wheels = [wheel for wheel in robot.driven_wheels if wheel.joint in robot.motors]
+    speeds = {wheel.name: wheel.direction * pair[:, int(wheel.side < 0)] for wheel in wheels}
+    if inputs.left:
+        return Drive(wheel_speeds={name: Series(times, values) for name, values in speeds.items()})
+    return Drive(
+        joint_commands=[
+            JointCommand(t=float(times[row]), velocity={name: float(values[row]) for name, values in speeds.items()})
+            for row in changes(pair)
+        ]
+    )
+
+
+class _Columns:
+    def __init__(self, table: Table, experiment: Experiment) -> None:
+        self.table, self.warnings = table, table.warnings
+        self._document, self._spec = experiment.document, experiment.spec.recording
+
+    def require(self, key: Key, name: str) -> None:
+        if name not in self.table.names:
+            problem = f"in {self.table.path}, {unknown('column', name, self.table.names)}"
+            raise self._document.error(("recording", *key), problem)
+
+    def _scaled(self, key: Key, name: str) -> Array:
+        self.require(key, name)
+        return self.table.column(name) * self._spec.scale.get(name, 1.0)
+
+    def complete(self, key: Key, name: str) -> Array:
+        values = self._scaled(key, name)
+        for row in np.flatnonzero(np.isnan(values)).tolist():
+            raise self.table.error(row, name, "is empty or NaN, but the simulation needs it. Fill or remove the line.")
+        return values
+
+    def measured(self, key: Key, name: str) -> Array:
+        values = self._scaled(key, name)
+        missing = np.isnan(values)
+        if missing.all():
+            raise InputError(f'{self.table.path}: column "{name}" has no numbers. Map another column.')
+        if missing.any():
+            self.warnings.append(f'Column "{name}" has no value in {missing.sum()} lines, which are not scored.')
+        return values
+
+    def times(self) -> Array:
+        name = self._spec.time
+        times = self.complete(("time",), name)
+        intervals = np.diff(times)
+        for row in np.flatnonzero(intervals <= 0).tolist():
+            problem = f"is {times[row + 1]:.15g}, but must be later than the line before, at {times[row]:.15g}."
+            raise self.table.error(row + 1, name, f"{problem} Sort the lines, or remove that one.")
+        usual = np.median(intervals)
+        if usual >= _LONGEST_INTERVAL:
+            problem = f"the samples of {self.table.path} are {usual:g} s apart. If that is ms"
+            raise self._document.error(("recording", "time"), f"{problem}, add `scale: {{{name}: 0.001}}`.")
+        if intervals.max() > max(10 * usual, 1):
+            row = int(intervals.argmax()) + 1
+            place = f"{self.table.path}:{self.table.lines[row]}"
+            self.warnings.append(f"{place}: follows a gap of {intervals.max():.3g} s, in which the inputs are a guess.")
+        return times - times[0]

@@ -1,0 +1,48 @@
+"""A recording as validation needs it, whatever file it came from. Its time starts at its first sample."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mm_description.geometry import Array
+from mm_dynamics.scenario import BaseCommand, JointCommand, Trajectory
+
+
+class Series(NamedTuple):
+    times: Array
+    values: Array
+
+
+@dataclass
+class Drive:
+    """All that reaches the simulation."""
+
+    wheel_speeds: dict[str, Series] = field(default_factory=dict)  # measured, by joint
+    cmd_vel: list[BaseCommand] = field(default_factory=list)
+    joint_commands: list[JointCommand] = field(default_factory=list)
+    trajectories: list[Trajectory] = field(default_factory=list)
+
+
+@dataclass
+class Recording:
+    path: Path
+    duration: float
+    drive: Drive
+    outputs: dict[str, Series]
+    poses: Series | None = None  # rows of x, y and yaw
+    windows: Array | None = None  # a number for each pose, if poses start anew when it changes
+    scored: Series | None = None  # 0 where errors do not count
+    simulated: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+def changes(values: Array) -> Array:
+    """The rows that differ from the one before, with zeros before the first."""
+    return np.flatnonzero(np.diff(values, axis=0, prepend=0).any(axis=1))
+
+
+def base_commands(times: Array, speeds: Array) -> list[BaseCommand]:
+    """A repeated command is dropped, so that it does not take the wheels back from a joint command."""
+    return [BaseCommand(t=t, v=v, w=w) for t, v, w in np.column_stack([times, speeds])[changes(speeds)].tolist()]

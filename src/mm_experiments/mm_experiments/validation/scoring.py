@@ -1,0 +1,115 @@
+"""Decides which samples count, and sets the simulation and kinematics against them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mm_description.geometry import Array, yaw_of
+from mm_experiments.result import Result
+from mm_experiments.validation.motion import integrate, moves, window_ends
+from mm_experiments.validation.outputs import POSE_UNITS, Output
+from mm_experiments.validation.recording import Recording, Series
+
+Mask = NDArray[np.bool_]
+
+SIMULATION, IDEAL, FITTED = MODELS = ("simulation", "ideal_kinematics", "fitted_kinematics")
+_FOLDS = 3
+_LEAST_TURNING = 1e-3  # rad/s or rad, RMS: a track width cannot be fitted to less
+
+
+@dataclass(frozen=True)
+class Compared:
+    """One output, at the recording's times. A pose's times are the ends of its windows."""
+
+    unit: str
+    times: Array
+    measured: Array
+    predicted: dict[str, Array]
+    scored: Mask
+
+    def scores(self, model: str) -> dict[str, float]:
+        errors = (self.predicted[model] - self.measured)[self.scored]
+        rms, worst = np.sqrt(np.mean(errors**2)), np.abs(errors).max()
+        return {"rms": float(rms), "bias": float(errors.mean()), "worst": float(worst)}
+
+
+class Scoring:
+    def __init__(self, recording: Recording, duration: float, fit_share: float, window: float) -> None:
+        self.recording, self.duration = recording, duration
+        self.scored_from = fit_share * recording.duration
+        ends = window_ends(recording, window)
+        self._ends = ends[ends[:, 1] <= duration + 1e-9]
+        # Each output's samples as spans of time, so that samples and windows are chosen alike.
+        self._spans = {
+            name: np.column_stack([times, times])[times <= duration + 1e-9]
+            for name, (times, _) in recording.outputs.items()
+        } | dict.fromkeys(POSE_UNITS, self._ends)
+        self.outputs = [name for name in self._spans if self._scored(name).any()]
+        self.track_factors: list[float] = []
+
+    def _counts(self, name: str) -> Mask:
+        spans, flags = self._spans[name], self.recording.scored
+        if flags is None:
+            return np.ones(len(spans), bool)
+        excluded = flags.times[flags.values == 0]
+        return np.searchsorted(excluded, spans[:, 0]) == np.searchsorted(excluded, spans[:, 1], "right")
+
+    def _scored(self, name: str) -> Mask:
+        return self._counts(name) & (self._spans[name][:, 0] >= self.scored_from)
+
+    def compare(self, result: Result, signals: dict[str, Output], sides: Array, track: float) -> dict[str, Compared]:
+        """`sides` holds the left and right rims' speeds at the result's times."""
+        times = result["time"]
+        poses = {SIMULATION: Series(times, np.column_stack([result["position"][:, :2], yaw_of(result["orientation"])]))}
+        rates: dict[str, dict[str, Array]] = {}
+        if np.isfinite(sides).all():
+            speed, ideal = sides.mean(axis=0), (sides[1] - sides[0]) / track
+            for model, yaw_rate in ((IDEAL, ideal), (FITTED, ideal * self._fitted_factor(times, speed, ideal))):
+                rates[model] = {"yaw_rate": yaw_rate, "forward_speed": speed, "side_speed": 0 * speed}
+                poses[model] = integrate(times, speed, yaw_rate)
+
+        compared = {}
+        for name in self.outputs:
+            at = self._spans[name][:, 1]
+            if name in POSE_UNITS:
+                compared[name] = Compared(
+                    POSE_UNITS[name], at, 0 * at, self._pose_errors(name, poses), self._scored(name)
+                )
+                continue
+            signal, column, unit = signals[name]
+            models = {SIMULATION: result[signal][:, column]} | {m: one[name] for m, one in rates.items() if name in one}
+            predicted = {model: np.interp(at, times, values) for model, values in models.items()}
+            measured = self.recording.outputs[name].values[: len(at)]
+            compared[name] = Compared(unit, at, measured, predicted, self._scored(name))
+        return compared
+
+    def _pose_errors(self, name: str, poses: dict[str, Series]) -> dict[str, Array]:
+        assert self.recording.poses is not None
+        measured = moves(self.recording.poses, self._ends)
+        errors = {model: moves(predicted, self._ends) - measured for model, predicted in poses.items()}
+        return {model: one[:, 2] if name == "pose_yaw" else np.hypot(*one.T[:2]) for model, one in errors.items()}
+
+    def _fitted_factor(self, times: Array, speed: Array, ideal: Array) -> Array:
+        """True over fitted track width, at each time. No sample is scored with a factor that was fitted to it.
+
+        It is fitted to the share that the model was fitted to. With none, each third takes it from the other two.
+        """
+        if "yaw_rate" in self._spans:
+            name, at = "yaw_rate", self._spans["yaw_rate"][:, 0]
+            expected, measured = np.interp(at, times, ideal), self.recording.outputs[name].values[: len(at)]
+        elif self.recording.poses is not None and len(self._ends):
+            name, both = "pose_yaw", (integrate(times, speed, ideal), self.recording.poses)
+            expected, measured = (moves(poses, self._ends)[:, 2] for poses in both)
+        else:
+            return np.ones(len(times))
+        edges = np.linspace(0, self.duration, _FOLDS + 1)[:-1] if self.scored_from == 0 else [self.scored_from]
+        spans, factor = self._spans[name], np.ones(len(times))
+        self.track_factors = []
+        for start, end in zip(edges, [*edges[1:], np.inf], strict=True):
+            used = self._counts(name) & ((spans[:, 1] < start) | (spans[:, 0] >= end))
+            power = expected[used] @ expected[used]
+            turns = power > _LEAST_TURNING**2 * used.sum()
+            self.track_factors.append(float(expected[used] @ measured[used] / power) if turns else 1.0)
+            factor[times >= start if len(self.track_factors) > 1 else slice(None)] = self.track_factors[-1]
+        return factor

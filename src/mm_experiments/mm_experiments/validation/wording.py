@@ -1,0 +1,37 @@
+"""A validation's summary in words, for the terminal and the report alike."""
+
+from typing import Any
+
+from mm_experiments.validation.scoring import MODELS
+
+_MEASURES = {"rms": "RMS error", "bias": "bias", "worst": "worst error", "ratio": "RMS error over fitted kinematics'"}
+
+
+def scope(found: dict[str, Any]) -> str:
+    kind = "a SIMULATED recording" if found["recording_is_simulated"] else "the recording"
+    inputs = "measured wheel speeds" if found["driven_by"] == "wheel_speeds" else "commands"
+    lines = [f"Compared with {kind} {found['recording']}, driven by its {inputs}."]
+    lines += [f"Recorded by {found['credit']}."] if found["credit"] else []
+    lines += [f"Errors are predicted minus recorded, from {found['scored_from']:.0f} s to {found['scored_to']:.0f} s."]
+    if tracks := ", ".join(f"{track:.3g}" if track else "endless" for track in found["fitted_tracks"]):
+        how = "on the time before" if found["scored_from"] else "for each third on the other two"
+        lines += [f"Fitted kinematics has a track of {tracks} m, fitted {how}. The true one is {found['track']:.4g} m."]
+    return "\n".join(lines)
+
+
+def error_table(found: dict[str, Any]) -> list[list[str]]:
+    rows = [["output", "model", "RMS", "bias", "worst", "RMS over fitted"]]
+    for name, output in found["outputs"].items():
+        for number, model in enumerate(model for model in MODELS if model in output):
+            errors = [f"{output[model][measure]:z.4f}" for measure in ("rms", "bias", "worst")]
+            ratio = "" if number or output["ratio"] is None else f"{output['ratio']:.3g}"
+            rows.append(["" if number else f"{name} [{output['unit']}]", model.replace("_", " "), *errors, ratio])
+    return rows
+
+
+def tolerance_lines(found: dict[str, Any]) -> list[str]:
+    return [
+        f"{'Met' if check['met'] else 'MISSED'}: {check['output']}: {_MEASURES[check['measure']]} is "
+        f"{'undefined' if check['value'] is None else format(check['value'], '.4g')}, and may be {check['limit']:g}."
+        for check in found["tolerances"]
+    ] or ["The experiment states no `tolerances`, so nothing could be missed."]
