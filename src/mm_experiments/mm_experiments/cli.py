@@ -84,7 +84,7 @@ def bench(
     engine: Annotated[str | None, typer.Option(metavar="gazebo|mujoco", help="Only what needs this one alone.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Shorter runs, and so noisier figures.")] = False,
 ) -> None:
-    """Measure speed and memory against their targets."""
+    """Measure the engines' and the command's speed against their targets."""
     from mm_experiments.bench.table import measure_all
 
     raise typer.Exit(0 if measure_all(engine, quick) else 1)

@@ -6,8 +6,9 @@ cmd_vel:
   - {t: 1, v: 0.6, w: 0}
   - {t: 6, v: 0, w: 0}
   - {t: 7.5, v: 0, w: 0.6}
-  - {t: 13, v: 0.5, w: 0}
-  - {t: 16, v: 0, w: 0}
+  - {t: 11.3, v: 0, w: 0}
+  - {t: 12.5, v: 0.5, w: 0}
+  - {t: 15.5, v: 0, w: 0}
 trajectories:
   - joints: [turret_joint, arm_1_joint, arm_2_joint, extension_joint]
     start: 17

@@ -25,6 +25,7 @@ class Line:
     y: Array
     color: int = 0
     dash: str = "solid"
+    companion_of: str | None = None  # the line whose entry in the legend it shares
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ def _figure(plot: Plot) -> dict[str, Any]:
     traces = [
         {
             "name": escape(line.name, quote=False),
+            "legendgroup": line.companion_of or line.name,
+            "showlegend": line.companion_of is None,
             "x": _packed(line.x),
             "y": _packed(line.y),
             "mode": "lines+markers" if len(line.x) < 3 else "lines",

@@ -1,6 +1,7 @@
 """What a report shows of every run."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,10 @@ class RunSections:
 
     def _tracking(self, title: str, label: str, signal: str, joints: list[int]) -> Plot:
         lines = self._lines(signal, self._setup.joints, joints)
-        wanted = [self._line("wanted", f"{signal}_reference", joint, n, "dot") for n, joint in enumerate(joints)]
+        wanted = [
+            replace(self._line("wanted", f"{signal}_reference", joint, line.color, "dot"), companion_of=line.name)
+            for joint, line in zip(joints, lines, strict=True)
+        ]
         return Plot(f"{title} (dotted: wanted)", label, lines + wanted, least_span=0.01)
 
     def _tires(self, summary: dict[str, Any]) -> Section:

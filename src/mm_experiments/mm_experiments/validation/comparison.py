@@ -29,7 +29,7 @@ _ELSEWHERE = 0.05  # rad or m, of a joint
 
 @dataclass(frozen=True)
 class Validation:
-    """`scores[output][model]` has `rms`, `bias` and `worst`. The arrays hold each output's scored samples."""
+    """`scores[output][model]` has `rms`, `bias`, `worst` and `median`. The arrays hold the scored samples."""
 
     engine: str
     passed: bool

@@ -30,8 +30,15 @@ class Compared:
 
     def scores(self, model: str) -> dict[str, float]:
         errors = (self.predicted[model] - self.measured)[self.scored]
-        rms, worst = np.sqrt(np.mean(errors**2)), np.abs(errors).max()
-        return {"rms": float(rms), "bias": float(errors.mean()), "worst": float(worst)}
+        sizes = np.abs(errors)
+        # The median stands up to jumps in the recording itself, which lidar poses have.
+        scores = {
+            "rms": np.sqrt(np.mean(errors**2)),
+            "bias": errors.mean(),
+            "worst": sizes.max(),
+            "median": np.median(sizes),
+        }
+        return {measure: float(value) for measure, value in scores.items()}
 
 
 class Scoring:

@@ -20,10 +20,10 @@ def scope(found: dict[str, Any]) -> str:
 
 
 def error_table(found: dict[str, Any]) -> list[list[str]]:
-    rows = [["output", "model", "RMS", "bias", "worst", "RMS over fitted"]]
+    rows = [["output", "model", "RMS", "bias", "worst", "median", "RMS over fitted"]]
     for name, output in found["outputs"].items():
         for number, model in enumerate(model for model in MODELS if model in output):
-            errors = [f"{output[model][measure]:z.4f}" for measure in ("rms", "bias", "worst")]
+            errors = [f"{output[model][measure]:z.4f}" for measure in ("rms", "bias", "worst", "median")]
             ratio = "" if number or output["ratio"] is None else f"{output['ratio']:.3g}"
             rows.append(["" if number else f"{name} [{output['unit']}]", model.replace("_", " "), *errors, ratio])
     return rows

@@ -1,0 +1,44 @@
+"""Counts heap allocations in the demo's steps, while they are recorded. Gazebo's count is its own and DART's."""
+
+import ctypes
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from mm_dynamics.simulation import Stepper
+from mm_experiments.engines import ENGINES, open_engine
+from mm_experiments.experiment import load_experiment
+
+STEPS = 29_000
+
+
+def count(engine: str) -> int:
+    """Over many steps, less what a call for one step takes."""
+    so_far = ctypes.CDLL(None).allocations
+    stepper = Stepper(load_experiment("demo").resolve(), open_engine(engine))
+    samples = np.empty(STEPS, stepper.dtype)
+    stepper.plant.record_into(samples, 10)
+    counts = []
+    for steps in (1, 1, STEPS + 1):
+        before = so_far()
+        stepper.engine.advance(steps)
+        counts.append(so_far() - before)
+    print(f"{engine}: {counts[2] - counts[1]} allocations in {STEPS} steps")
+    return counts[2] - counts[1]
+
+
+def main() -> int:
+    if hasattr(ctypes.CDLL(None), "allocations"):
+        return int({engine: count(engine) for engine in ENGINES}["mujoco"] > 0)
+    with tempfile.TemporaryDirectory() as folder:
+        library, source = Path(folder, "count.so"), Path(__file__).with_name("count_allocations.cpp")
+        subprocess.run([os.environ.get("CXX", "c++"), "-shared", "-fPIC", "-o", library, source], check=True)
+        return subprocess.run([sys.executable, __file__], env=os.environ | {"LD_PRELOAD": str(library)}).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""What `mm bench` measures."""

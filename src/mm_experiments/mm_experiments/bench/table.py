@@ -1,0 +1,74 @@
+"""The speed targets, and the table of how they are met."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import joblib
+
+from mm_description.errors import InputError
+from mm_experiments.bench import measures
+from mm_experiments.engines import ENGINES, open_engine
+
+
+class Row(NamedTuple):
+    measure: str
+    times: tuple[float, float]  # the figure is their ratio
+    at_most: float | None = None
+    at_least: float | None = None
+
+    @property
+    def ratio(self) -> float:
+        return self.times[0] / self.times[1]
+
+    @property
+    def met(self) -> bool:
+        return (self.at_least or 0) <= self.ratio <= (self.at_most or self.ratio)
+
+    def __str__(self) -> str:
+        target = f"at most {self.at_most:g}" if self.at_most else f"at least {self.at_least:g}"
+        times = " / ".join(f"{time:.3g} s" if time > 1e-3 else f"{time * 1e6:.3g} µs" for time in self.times)
+        return f"| {self.measure} | {times} | {self.ratio:.3g} | {target} | {'met' if self.met else 'MISSED'} |"
+
+
+def measure_all(engine: str | None, quick: bool) -> bool:
+    """Prints a Markdown table, and returns whether every target in it is met."""
+    versions = {}
+    for name in [engine] if engine else ENGINES:
+        try:
+            opened = open_engine(name)
+            versions[opened.name] = opened.version
+        except InputError as error:
+            if engine:
+                raise
+            print(f"Some rows are left out. {error}")
+    names = " and ".join(f"{name} {version}" for name, version in versions.items())
+    print(f"MR-1 in steps of 1 ms, on {names}, with {joblib.cpu_count()} cores. This takes up to three minutes.\n")
+    print("| measure | times | ratio | target | |\n| --- | --- | --- | --- | --- |", flush=True)
+    met = True
+    for row in _rows(list(versions), 0.2 if quick else 1):
+        print(row, flush=True)
+        met &= row.met
+    return met
+
+
+def _rows(engines: list[str], scale: float) -> Iterator[Row]:
+    step = measures.step_times(engines, 30 * scale)
+    if "mujoco" in engines:
+        yield Row("a MuJoCo step with the plant, over a bare `mj_step`", (step["mujoco"], step["bare"]), at_most=2)
+    if "gazebo" in engines:
+        yield Row("the plant's share of a Gazebo step", (step["plant"], step["gazebo"]), at_most=0.15)
+    if len(engines) == 2:
+        yield Row("Gazebo over MuJoCo, with no recording", (step["gazebo"], step["mujoco"]), at_least=8)
+        for name, robot, target in (("MR-1", "mr1", 3), ("a four-wheeled cart", measures.CART, 2)):
+            run = measures.run_times(robot, 300 * scale)
+            measure = f"Gazebo over MuJoCo, `mm run` of {name} for {300 * scale:g} s"
+            yield Row(measure, (run["gazebo"], run["mujoco"]), at_least=target)
+    if "mujoco" not in engines:
+        return
+    if joblib.cpu_count() > 1:
+        variants = 2 * round(50 * scale)
+        batch = measures.batch_times(variants)
+        yield Row(f"{variants} demos in batches, one worker over two", (batch[1], batch[2]), at_least=1.8)
+    start = measures.start_times(round(15 * scale))
+    yield Row("`mm --help` over importing NumPy", (start["help"], start["numpy"]), at_most=2)
+    yield Row("`mm run` of 1 s on MuJoCo over importing NumPy", (start["run"], start["numpy"]), at_most=6)
