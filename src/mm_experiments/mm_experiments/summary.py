@@ -1,5 +1,6 @@
 """What summary.json says of a run, gathered block by block."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -79,3 +80,9 @@ class Summary:
                 for i, name in enumerate(setup.tires)
             },
         }
+
+
+def journey(summary: dict[str, Any]) -> str:
+    degrees = round(math.degrees(summary["turned"]))
+    turn = f" and turned {abs(degrees)} degrees to the {'left' if degrees > 0 else 'right'}" if degrees else ""
+    return f"It travelled {summary['distance']:.2f} m{turn}."

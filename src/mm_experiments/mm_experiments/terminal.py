@@ -1,6 +1,5 @@
 """What `mm run` and `mm validate` do around a run: options in, progress and outcome out."""
 
-import math
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -16,6 +15,7 @@ from mm_experiments.folder import Folder, unused_folder
 from mm_experiments.progress import progress_bar
 from mm_experiments.runs import Run, Verdict
 from mm_experiments.sampling import Sink
+from mm_experiments.summary import journey
 
 
 def run(source: str, out: Path | None, engine: str | None, settings: list[str], overwrite: bool) -> None:
@@ -23,9 +23,7 @@ def run(source: str, out: Path | None, engine: str | None, settings: list[str], 
     folder = Folder(out or unused_folder(experiment.name), overwrite)
     job = Run(experiment, engine)
     _carry_out(job, folder)
-    print(
-        f"It travelled {job.summary['distance']:.2f} m and turned {math.degrees(job.summary['turned']):z.0f} degrees."
-    )
+    print(journey(job.summary))
     _point_to(folder)
 
 

@@ -11,6 +11,7 @@ from mm_dynamics.resolve import Setup
 from mm_dynamics.simulation import Samples
 from mm_experiments.report.envelope import Envelope, Trail
 from mm_experiments.report.page import COLORS, Line, Plot, Section
+from mm_experiments.summary import journey
 
 _SIGNALS = (
     *("linear_velocity", "angular_velocity", "cmd_vel", "odom_velocity", "tip_position"),
@@ -51,12 +52,12 @@ class RunSections:
 
     def _base(self, summary: dict[str, Any]) -> Section:
         def speeds(title: str, label: str, signal: str, column: int) -> Plot:
-            lines = [self._line("true", signal, column, 0), self._line("odometry", "odom_velocity", column, 1, "dot")]
+            lines = [self._line("simulated", signal, column, 0), self._line("odometry", "odom_velocity", column, 1, "dot")]
             commanded = [self._line("commanded", "cmd_vel", column, 6, "dash")] * bool(len(setup.config["cmd_vel"]))
             return Plot(title, label, commanded + lines, least_span=0.01)
 
         setup, trail = self._setup, self._trail.points().T
-        paths = [Line("true", trail[0], trail[1]), Line("odometry", trail[2], trail[3], 1, "dot")]
+        paths = [Line("simulated", trail[0], trail[1]), Line("odometry", trail[2], trail[3], 1, "dot")]
         wheels = [wheel.joint for wheel in setup.robot.driven_wheels if wheel.joint in setup.robot.motors]
         plots = [
             _map("Path", paths),
@@ -64,8 +65,7 @@ class RunSections:
             speeds("Yaw rate", "rad/s", "angular_velocity", 2),
             self._tracking("Wheel speeds", "rad/s", "joint_velocity", wheels),
         ]
-        text = f"It travelled {summary['distance']:.2f} m and turned {np.degrees(summary['turned']):z.0f}° to the left."
-        return Section("Base", text, plots)
+        return Section("Base", journey(summary), plots)
 
     def _tracking(self, title: str, label: str, signal: str, joints: list[int]) -> Plot:
         lines = self._lines(signal, self._setup.joints, joints)

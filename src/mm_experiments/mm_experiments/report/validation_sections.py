@@ -38,7 +38,7 @@ def _lines(name: str, compared: Compared, start: float, end: float) -> list[Line
     if not shown.any():
         return []
     times = compared.times[shown]
-    recorded = [] if name in POSE_UNITS else [Line("recorded", *shortened(times, compared.measured[shown]), 7)]
+    recorded = [] if name in POSE_UNITS else [Line("recorded", *shortened(times, compared.measured[shown]), 6)]
     return recorded + [
         Line(model.replace("_", " "), *shortened(times, compared.predicted[model][shown]), *style)
         for model, style in _STYLES.items()
