@@ -49,11 +49,11 @@ def shared():
 
 
 @pytest.fixture
-def mm(tmp_path):
+def command(tmp_path):
     """Runs the mm command in an empty folder."""
 
     def call(*arguments):
-        command = [sys.executable, "-m", "mm_experiments", *map(str, arguments)]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        words = [sys.executable, "-m", "mm_experiments", *map(str, arguments)]
+        return subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=300)
 
     return call

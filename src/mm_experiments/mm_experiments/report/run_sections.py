@@ -52,7 +52,10 @@ class RunSections:
 
     def _base(self, summary: dict[str, Any]) -> Section:
         def speeds(title: str, label: str, signal: str, column: int) -> Plot:
-            lines = [self._line("simulated", signal, column, 0), self._line("odometry", "odom_velocity", column, 1, "dot")]
+            lines = [
+                self._line("simulated", signal, column, 0),
+                self._line("odometry", "odom_velocity", column, 1, "dot"),
+            ]
             commanded = [self._line("commanded", "cmd_vel", column, 6, "dash")] * bool(len(setup.config["cmd_vel"]))
             return Plot(title, label, commanded + lines, least_span=0.01)
 
