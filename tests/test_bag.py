@@ -2,13 +2,13 @@ import json
 
 import numpy as np
 import pytest
-from bags import numbers, read_bag, stamp_of
 from rosbags.highlevel import AnyReader
 from rosbags.interfaces import QosDurability
 from transforms3d.affines import compose
 from transforms3d.quaternions import quat2mat
 
 import mm_experiments as mm
+from bags import numbers, read_bag, stamp_of
 
 BUSY = {
     "duration": 5,

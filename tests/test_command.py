@@ -5,6 +5,7 @@ import sys
 import time
 
 import pytest
+
 from bags import read_bag
 
 SHORT = ("--engine", "mujoco", "--set", "duration=0.2")

@@ -2,9 +2,9 @@ import copy
 
 import numpy as np
 import pytest
-from bags import read_bag, write_bag
 
 import mm_experiments as mm
+from bags import read_bag, write_bag
 
 EPOCH = 1_700_000_000
 RUN = {
@@ -108,6 +108,6 @@ def test_the_recording_is_never_overwritten_by_its_own_validation(robot, out):
 
 def test_a_damaged_bag_is_refused(robot, out, tmp_path):
     content = (out / "bag/bag.mcap").read_bytes()
-    (tmp_path / "bad.mcap").write_bytes(content[:200] + bytes(5000) + content[5200:])
+    (tmp_path / "bad.mcap").write_bytes(content.replace(b"\x28\xb5\x2f\xfd", bytes(4)))  # how zstd starts a chunk
     with pytest.raises(mm.InputError, match="cannot be read as a bag"):
         mm.validate(robot, recording=tmp_path / "bad.mcap")

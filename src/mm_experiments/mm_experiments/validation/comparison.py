@@ -79,7 +79,8 @@ class Comparison:
         self._scoring = Scoring(recording, duration, spec.recording.fit_share, spec.recording.window)
         self._outputs = outputs_of(experiment.robot)
         experiment, setup = replay(experiment, recording.drive, duration)
-        self._check(experiment, np.isfinite(side_speeds(setup, recording.drive, np.arange(0, duration, 0.01))).all())
+        sides = side_speeds(setup, recording.drive, np.arange(0, duration, 1 / spec.rate))
+        self._check(experiment, has_kinematics=bool(np.isfinite(sides).all()))
         self.run = Run(experiment, engine, setup)
         setup.warnings.extend(recording.warnings + self._doubts())
         signals = [self._outputs[name].signal for name in recording.outputs]

@@ -38,9 +38,9 @@ class Recording:
     warnings: list[str] = field(default_factory=list)
 
 
-def changes(values: Array) -> Array:
+def changes(values: Array) -> list[int]:
     """The rows that differ from the one before, with zeros before the first."""
-    return np.flatnonzero(np.diff(values, axis=0, prepend=0).any(axis=1))
+    return np.flatnonzero(np.diff(values, axis=0, prepend=0).any(axis=1)).tolist()
 
 
 def base_commands(times: Array, speeds: Array) -> list[BaseCommand]:
