@@ -122,6 +122,8 @@ def test_tolerances_decide_the_exit_status(make, command, tmp_path, limit, statu
         ("time;l;r;gyro\r\n0;0;0;0,5\r\n0,1;0;0;1,5\r\n", "utf-8-sig"),
         ("time\tl\tr\tgyro\n0\t0\t0\t0.5\n0.1\t0\t0\t1.5\n\n", "utf-16"),
         ('# a note\n"time", "l", "r", "gyro",\n0, 0, 0, 0.5,\n0.05, 0, 0, ,\n0.1, 0, 0, 1.5,\n0.2, 0', "utf-8"),
+        ("Run 4, on time\n\nTime,L,R,Gyro\n0,0,0,0.5\n0.1,0,0,1.5", "cp1252"),
+        ("# time is in s\n# time,l,r,gyro\n0,0,0,0.5\n# paused\n0.1,0,0,1.5", "ascii"),
         ("time l r gyro\n0  0 0 0.5\n0.1 0 0 1.5", "ascii"),
     ],
 )
@@ -141,6 +143,7 @@ def test_files_are_read_as_loggers_and_spreadsheets_save_them(make, mujoco, tmp_
         ("time,l,r,gyro\n0,0,0,0\n1,0,0\n2,0,0,0", r"other\.csv:3: has 3 values"),
         ("time,l,r,gyro\n0,0,0,0\n50,0,0,0", r"scale: \{time: 0\.001\}"),
         ("time,l,r,gyro\n0,0,0,\n1,0,0,", 'column "gyro" has no numbers'),
+        ("time,l,r,gyro\n0,0,0,0\n#REF!,0,0,0\n2,0,0,0", 'is "#REF!"'),
         ("time,l,r,gyro", "at least two lines"),
     ],
 )

@@ -18,7 +18,7 @@ _LONGEST_INTERVAL = 5.0  # s: samples further apart than this mean that time has
 
 def read_csv(path: Path, experiment: Experiment) -> Recording:
     spec, document = experiment.spec.recording, experiment.document
-    columns = _Columns(Table(path), experiment)
+    columns = _Columns(Table(path, spec.time), experiment)
     for name in spec.scale:
         columns.require(("scale", name), name)
     times = columns.times()
@@ -68,7 +68,7 @@ class _Columns:
         self._document, self._spec = experiment.document, experiment.spec.recording
 
     def require(self, key: Key, name: str) -> None:
-        if name not in self.table.names:
+        if not self.table.places(name):
             problem = f"in {self.table.path}, {unknown('column', name, self.table.names)}"
             raise self._document.error(("recording", *key), problem)
 

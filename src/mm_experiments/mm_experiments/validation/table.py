@@ -2,6 +2,8 @@
 
 import csv
 import math
+import re
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -11,40 +13,60 @@ from mm_description.geometry import Array
 from mm_description.text import read_text
 
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("", "na", "n/a", "#n/a", "null", "none"), math.nan)
+# A spreadsheet's errors, such as #REF!, start with # too.
+_COMMENT = re.compile(r'"?#(?![A-Z/0]+[!?]|N/A)|sep=')
+_SAMPLE = re.compile(r"[^a-zA-Z]*$|\W*[\d.]+([eE][-+]?\d+)?\W+[\d.]")
+_DELIMITERS = ",;\t|"
 
 
 class Table:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, landmark: str) -> None:
+        """`landmark` is a column's name, which tells the header from any titles above it."""
         self.path = path
         self.warnings: list[str] = []
-        text = read_text(path)
-        lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t,;\x1a")]
-        lines = [one for one in lines if not one[1].lstrip('"').startswith(("#", "sep=")) or one[1].startswith("#N/A")]
-        if len(lines) < 3:
+        lines = [
+            (number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip(" \t,;\x1a")
+        ]
+        header = self._find_header(lines, landmark)
+        lines = [one for one in lines if one[0] > header[0] and not _COMMENT.match(one[1])]
+        if len(lines) < 2:
             raise InputError(f"{path}: needs a line of column names and at least two lines of samples.")
-        self._delimiter = max(",;\t|", key=lines[0][1].count)
-        rows = [self._cells(*one) for one in lines]
-        self.names = [name.strip() for name in rows[0]]
-        while self.names and not self.names[-1]:
-            self.names.pop()
-        if len(rows[-1]) < len(self.names) and len(rows) > 3:
-            self.warnings.append(f"{path}:{lines[-1][0]}: the last line is cut short, and is left out.")
-            rows.pop()
-        self._rows, self.lines = rows[1:], [number for number, _ in lines[1 : len(rows)]]
+        self.names = self._names(*header)
+        self._rows = [self._cells(*one) for one in lines]
+        if len(self._rows[-1]) < len(self.names) and len(lines) > 2:
+            self.warnings.append(f"{path}:{lines.pop()[0]}: the last line is cut short, and is left out.")
+            self._rows.pop()
+        self.lines = [number for number, _ in lines]
         for number, row in zip(self.lines, self._rows, strict=True):
             if len(row) < len(self.names) or any(cell.strip() for cell in row[len(self.names) :]):
-                problem = f"has {len(row)} values, but there are {len(self.names)} column names."
+                problem = f"has {len(row)} values, but line {header[0]} names {len(self.names)} columns."
                 raise InputError(f"{path}:{number}: {problem} Mend or remove the line.")
+
+    def places(self, name: str) -> list[int]:
+        """Of the columns with this name or, failing that, with this name in another case."""
+        exact = [index for index, one in enumerate(self.names) if one == name]
+        return exact or [index for index, one in enumerate(self.names) if one.lower() == name.lower()]
 
     def column(self, name: str) -> Array:
         """NaN where a cell is empty."""
-        if self.names.count(name) > 1:
+        index, *others = self.places(name)
+        if others:
             raise InputError(f'{self.path}: has two columns named "{name}". Rename one.')
-        index = self.names.index(name)
         return np.array([self._number(row, name, cells[index]) for row, cells in enumerate(self._rows)])
 
     def error(self, row: int, name: str, problem: str) -> InputError:
         return InputError(f'{self.path}:{self.lines[row]}: column "{name}": {problem}')
+
+    def _find_header(self, lines: list[tuple[int, str]], landmark: str) -> tuple[int, str]:
+        """The last line above the samples with the landmark, even as a comment. Else the first plain one."""
+        top = takewhile(lambda one: not _SAMPLE.match(one[1]), lines)
+        named = [one for one in top if landmark.lower() in map(str.lower, self._names(*one))]
+        return named[-1] if named else next((one for one in lines if not _COMMENT.match(one[1])), (0, ""))
+
+    def _names(self, number: int, line: str) -> list[str]:
+        """Also takes the line's delimiter as the file's."""
+        self._delimiter = max(_DELIMITERS, key=line.count)
+        return [name.strip() for name in self._cells(number, line.lstrip("# ").rstrip(f" {self._delimiter}"))]
 
     def _cells(self, number: int, line: str) -> list[str]:
         if self._delimiter not in line and not line.startswith('"'):
@@ -55,7 +77,7 @@ class Table:
             raise InputError(f"{self.path}:{number}: is not CSV: {error}. Mend or remove the line.") from None
 
     def _number(self, row: int, name: str, cell: str) -> float:
-        cell = cell.strip()
+        cell = cell.strip().replace("−", "-")
         try:
             # Between commas, a quoted "1,234" could as well be a thousand.
             value = float(cell if self._delimiter == "," else cell.replace(",", "."))
