@@ -17,12 +17,18 @@ class Tuning:
     bandwidth: float
 
 
-def tune(loaded_inertia: float, free_inertia: float) -> Tuning:
-    """`loaded_inertia` is the most that the motor moves; `free_inertia` the least, with all else giving way."""
+def tune(loaded_inertia: float, free_inertia: float, damping: float, *, is_wheel: bool) -> Tuning:
+    """`loaded_inertia` is the most that the motor moves; `free_inertia` the least, with all else giving way.
+
+    The joint's own damping moves one pole further out and leaves the others, however light the link is.
+    """
     bearable = _SHARE_PER_SAMPLE / _SAMPLE_TIME * free_inertia / loaded_inertia
     triple_pole, double_pole = min(max(bearable / 3, 12.0), 40.0), min(max(bearable / 2, 10.0), 20.0)
+    if is_wheel:  # It seldom holds a position, so that loop must not be the one that shortens the step.
+        triple_pole = 2 * double_pole / 3
+    at_triple, at_double = triple_pole * loaded_inertia, double_pole * loaded_inertia
     return Tuning(
-        (3 * triple_pole**2 * loaded_inertia, triple_pole**3 * loaded_inertia, 3 * triple_pole * loaded_inertia),
-        (2 * double_pole * loaded_inertia, double_pole**2 * loaded_inertia, 0.0),
+        (triple_pole * (3 * at_triple + 2 * damping), triple_pole**2 * (at_triple + damping), 3 * at_triple),
+        (2 * at_double, double_pole * (at_double + damping), 0.0),
         double_pole,
     )

@@ -66,15 +66,18 @@ class Shape:
     pose: Array = field(repr=False)
     mesh: Path | None = None
     color: tuple[float, ...] = (0.6, 0.6, 0.6, 1.0)
+    points: Array | None = field(default=None, repr=False)  # a collision mesh's outermost, scaled, if it can be read
 
     def clearance(self, frame: Array, normal: Array) -> float:
-        """Of its lowest point above a plane through the origin, with its frame at `frame`. A mesh's is not known."""
+        """Of its lowest point above a plane through the origin, with its frame at `frame`. Infinite if unknown."""
         pose = frame @ self.pose
         up = normal @ pose[:3, :3]
         if self.kind == "box":
-            reach = np.abs(up) @ self.size / 2
+            reach = float(np.abs(up) @ self.size) / 2
         elif self.kind == "cylinder":
             reach = self.size[0] * np.hypot(up[0], up[1]) + abs(up[2]) * self.size[1] / 2
+        elif self.points is not None:
+            reach = -np.min(self.points @ up)
         else:
             reach = self.size[0] if self.kind == "sphere" else -np.inf
         return float(normal @ pose[:3, 3] - reach)

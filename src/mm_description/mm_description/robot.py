@@ -14,6 +14,8 @@ from mm_description.mass import Mass
 from mm_description.robot_file import LinkSettings, RobotFile
 from mm_description.wheels import Wheel, find_wheels, track_of
 
+_OVERTRAVEL = {False: 0.002, True: 0.0005}  # rad, or m if prismatic
+
 
 @dataclass(frozen=True)
 class Follower:
@@ -49,6 +51,20 @@ class Robot:
             for joint, follower in self.followers.items():
                 positions[joint] = follower.ratio * positions[follower.leader] + follower.offset
         return positions
+
+    def motion_of(self, joint: int) -> Array:
+        """How far each joint moves when this one moves by 1, taking its followers along."""
+        unit = np.eye(len(self.tree.joints))[joint]
+        return self.with_followers(unit) - self.with_followers(0 * unit)
+
+    def stops(self, index: int) -> tuple[float, float]:
+        """Where the engine stops a joint. A driven one has some overtravel, as on a physical robot.
+
+        A loop that held it against the stop would share the load with that stop, in a way that no law decides.
+        """
+        joint = self.tree.joints[index]
+        overtravel = _OVERTRAVEL[joint.prismatic] if index in self.motors or index in self.followers else 0.0
+        return joint.lower - overtravel, joint.upper + overtravel
 
     @property
     def driven_wheels(self) -> list[Wheel]:

@@ -68,20 +68,37 @@ class Gains(Spec):
 
 
 class Feedforward(Spec):
-    velocity: float | None = Field(None, description="Effort per wanted velocity. By default the joint's damping.")
-    acceleration: float | None = Field(None, description="Effort per wanted acceleration. By default its inertia.")
-    gravity: float = Field(1.0, description="The share of the carried weight that is compensated.")
+    velocity: float | None = Field(
+        default=None, description="Effort per wanted velocity. By default the joint's damping."
+    )
+    acceleration: float | None = Field(
+        default=None, description="Effort per wanted acceleration. By default its inertia."
+    )
+    friction: NonNegative | None = Field(
+        default=None, description="Effort along the wanted motion. By default the joint's friction."
+    )
+    gravity: float = Field(default=1.0, description="The share of the carried weight that is compensated.")
 
 
 class JointSettings(Spec):
-    passive: bool | None = Field(None, description="Whether it has no motor. By default only casters have none.")
-    effort_limit: Positive | None = Field(None, description="[N m or N]. By default the URDF's, else none.")
-    velocity_limit: Positive | None = Field(
-        None, description="Towards a target [rad/s or m/s]. By default the URDF's, else none."
+    passive: bool | None = Field(
+        default=None, description="Whether it has no motor. By default only casters have none."
     )
-    acceleration_limit: Positive | None = Field(None, description="Towards a target [rad/s² or m/s²].")
-    position_gains: Gains | None = Field(None, description="Under a position command. By default from the inertia.")
-    velocity_gains: Gains | None = Field(None, description="Under a velocity command. By default from the inertia.")
+    effort_limit: Positive | None = Field(default=None, description="[N m or N]. By default the URDF's, else none.")
+    velocity_limit: Positive | None = Field(
+        default=None, description="Towards a target [rad/s or m/s]. By default the URDF's, else none."
+    )
+    acceleration_limit: Positive | None = Field(default=None, description="Towards a target [rad/s² or m/s²].")
+    rotor_inertia: NonNegative = Field(
+        default=0.0,
+        description="The motor's, times its gear ratio squared [kg m² or kg]. It allows stiffer default gains.",
+    )
+    position_gains: Gains | None = Field(
+        default=None, description="Under a position command. By default from the inertia."
+    )
+    velocity_gains: Gains | None = Field(
+        default=None, description="Under a velocity command. By default from the inertia."
+    )
     feedforward: Feedforward = Field(default_factory=Feedforward, description="Added to the PID's effort.")
 
 

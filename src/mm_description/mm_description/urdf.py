@@ -13,6 +13,7 @@ from mm_description.errors import InputError, unknown
 from mm_description.expansion import expand
 from mm_description.geometry import Array, Shape, make_pose
 from mm_description.mass import Mass
+from mm_description.meshes import hull_points
 from mm_description.packages import Packages
 
 _JOINT_TYPES = ("fixed", "continuous", "revolute", "prismatic")
@@ -189,7 +190,15 @@ class _Reader:
             raise self._error(f"its <{kind}> has a negative size. Make it positive.")
         if 0 in size:
             return None
-        return Shape(link, kind, size, self._origin(element), mesh, self._color(element))
+        points = self._points(mesh, size) if mesh and element.tag == "collision" else None
+        return Shape(link, kind, size, self._origin(element), mesh, self._color(element), points)
+
+    def _points(self, mesh: Path, scale: tuple[float, ...]) -> Array | None:
+        try:
+            points = hull_points(mesh)
+        except (OSError, ValueError) as error:
+            raise self._error(f"collision mesh {mesh} cannot be read: {error}. Export it again.") from None
+        return None if points is None else points * scale
 
     def _mesh(self, element: Element, role: str) -> Path | None:
         address = element.get("filename", "")

@@ -34,6 +34,14 @@ class Wheel:
         return self.body - 1
 
 
+@dataclass(frozen=True)
+class _Disc:
+    shape: Shape
+    center: Array  # in its body's frame
+    radius: float
+    width: float
+
+
 def track_of(wheels: list[Wheel]) -> float:
     """The distance between the drive's two sides."""
     left, right = (np.mean([w.center_in_root[1] for w in wheels if w.side == side]) for side in (1, -1))
@@ -74,10 +82,10 @@ class _Finder:
             return self._wheel(name, key)
         self._document.require(key, "joint or link", name, [*self._tree.joint_index, *self._tree.frames])
         body = self._tree.frames[name].body
-        if self._wheel_shape(body):
+        if self._disc(body):
             return self._wheel(self._tree.joints[body - 1].name, key)
         for shape in self._tree.bodies[body].collisions:
-            if shape.link == name and shape.kind != "mesh":
+            if shape.link == name and (shape.kind != "mesh" or shape.points is not None):
                 return self._ball(body, shape, name)
         raise self._document.error(key, f'link "{name}" needs a sphere, box or cylinder to collide with. Add one.')
 
@@ -91,8 +99,9 @@ class _Finder:
             for shape in body.collisions:
                 if shape in taken or shape.clearance(body.pose_in_root, _UP) > ground + _NEAR_GROUND * radius:
                     continue
-                is_small = shape.kind == "sphere" or max(shape.size) < 2 * radius
-                if shape is self._wheel_shape(index):
+                size = shape.size if shape.points is None else np.ptp(shape.points, axis=0)
+                is_small = shape.kind == "sphere" or max(size) < 2 * radius
+                if (disc := self._disc(index)) and disc.shape is shape:
                     found.append(self._wheel(self._tree.joints[index - 1].name, ("casters",)))
                 elif is_small and self._spec.drive.type == "differential":
                     twins = sum(wheel.shapes[0].link == shape.link for wheel in (*known, *found) if wheel.shapes)
@@ -102,24 +111,19 @@ class _Finder:
                 taken += found[-1].shapes
         return found
 
-    def _wheel_shape(self, index: int) -> Shape | None:
+    def _disc(self, index: int) -> _Disc | None:
         """The body's largest round shape about its own joint, if that joint could be an axle."""
         body = self._tree.bodies[index]
         if index == 0 or self._tree.joints[index - 1].prismatic:
             return None
         axis = self._tree.joints[index - 1].axis
-        round_shapes = [
-            shape
-            for shape in body.collisions
-            if (shape.kind == "sphere" or (shape.kind == "cylinder" and abs(shape.pose[:3, 2] @ axis) > 0.99))
-            and np.linalg.norm(np.cross(shape.pose[:3, 3], axis)) < 0.1 * shape.size[0]
-        ]
+        discs = [disc for shape in body.collisions if (disc := _as_disc(shape, axis))]
         is_level = abs(body.pose_in_root[2, :3] @ axis) < 0.5
-        return max(round_shapes, key=lambda shape: shape.size[0]) if round_shapes and is_level else None
+        return max(discs, key=lambda disc: disc.radius) if discs and is_level else None
 
     def _wheel(self, name: str, key: Key, side: int = 0) -> Wheel:
         index = self._tree.joint_index[name] + 1
-        body, joint, shape = self._tree.bodies[index], self._tree.joints[index - 1], self._wheel_shape(index)
+        body, joint, disc = self._tree.bodies[index], self._tree.joints[index - 1], self._disc(index)
         if joint.prismatic or joint.upper - joint.lower < 100:
             raise self._document.error(key, f'"{name}" cannot keep turning. Make it a continuous joint in the URDF.')
         axis_in_root = body.pose_in_root[:3, :3] @ joint.axis
@@ -127,20 +131,21 @@ class _Finder:
             problem = f'"{name}" turns about {axis_in_root.round(2).tolist()} in the root link\'s frame.'
             raise self._document.error(key, f"{problem} A wheel's axle lies along y, pointing either way.")
         direction = 1.0 if axis_in_root[1] >= 0 else -1.0
-        center = joint.axis * (joint.axis @ (shape.pose[:3, 3] if shape else body.mass.center))
-        own_size = {"radius": shape.size[0], "width": _width(shape)} if shape and not side else {}
+        center = joint.axis * (joint.axis @ (disc.center if disc else body.mass.center))
+        own_size = {"radius": disc.radius, "width": disc.width} if disc and not side else {}
         tire = self._tire(name, own_size)
         in_root = (body.pose_in_root @ [*center, 1])[:3]
         return Wheel(name, index, center, direction * joint.axis, in_root, tire, body.collisions, True, side, direction)
 
     def _ball(self, index: int, shape: Shape, name: str) -> Wheel:
         frame = self._tree.bodies[index].pose_in_root
-        in_root = (frame @ shape.pose)[:3, 3]
+        center = _middle(shape)
+        in_root = (frame @ [*center, 1])[:3]
         radius = float(in_root[2]) - shape.clearance(frame, _UP)
         # A ball rolls in any direction, which on the robot feels like sliding at its rolling resistance.
         drag = {"friction": self._spec.tire.rolling_resistance, "rolling_resistance": 0.0}
         tire = self._tire(name, {"radius": radius, "width": 2 * radius, **drag})
-        return Wheel(name, index, shape.pose[:3, 3], frame[1, :3], in_root, tire, [shape], rolls=False)
+        return Wheel(name, index, center, frame[1, :3], in_root, tire, [shape], rolls=False)
 
     def _tire(self, name: str, from_shape: dict[str, float]) -> Tire:
         changes: dict[str, Any] = {**from_shape, **self._spec.tires.get(name, {})}
@@ -154,5 +159,26 @@ class _Finder:
         return self._document.parse(Tire, shared | changes, ("tires", name))
 
 
-def _width(shape: Shape) -> float:
-    return shape.size[1] if shape.kind == "cylinder" else 2 * shape.size[0]
+def _middle(shape: Shape) -> Array:
+    own = np.zeros(3) if shape.points is None else (shape.points.min(axis=0) + shape.points.max(axis=0)) / 2
+    return (shape.pose @ [*own, 1])[:3]
+
+
+def _as_disc(shape: Shape, axis: Array) -> _Disc | None:
+    """If the shape is round about this axis through its body's origin."""
+    if shape.points is not None:
+        points = shape.points @ shape.pose[:3, :3].T + shape.pose[:3, 3]
+        across = np.linalg.svd(axis[None])[2][1:]
+        angles = np.linspace(0, 2 * np.pi, 25)
+        reaches = np.max(points @ across.T @ [np.cos(angles), np.sin(angles)], axis=0)
+        radius, width = float(reaches.max()), float(np.ptp(points @ axis))
+        is_round = reaches.min() > 0.9 * radius and width > 0
+    else:
+        radius, width = shape.size[0], shape.size[1] if shape.kind == "cylinder" else 2 * shape.size[0]
+        is_round = shape.kind == "sphere" or (shape.kind == "cylinder" and abs(shape.pose[:3, 2] @ axis) > 0.99)
+    center = _middle(shape)
+    return (
+        _Disc(shape, center, radius, width)
+        if is_round and np.linalg.norm(np.cross(center, axis)) < 0.1 * radius
+        else None
+    )

@@ -20,6 +20,7 @@ NO_MOTOR: Entry = {
     **dict.fromkeys(("position_gains", "velocity_gains", "feedforward"), (0.0, 0.0, 0.0)),
     **dict.fromkeys(("effort_limit", "velocity_limit", "acceleration_limit", "bandwidth"), 0.0),
     **dict.fromkeys(("mode", "target", "integral"), 0.0),
+    "friction_feedforward": dict.fromkeys(("limit", "stiffness", "damping"), 0.0),
 }
 
 
@@ -37,6 +38,7 @@ def bodies(robot: Robot) -> list[Entry]:
             axis=joint.axis,
             prismatic=int(joint.prismatic),
             armature=0.0,
+            damping=joint.damping,
             motor=NO_MOTOR,
         )
     return entries
@@ -46,7 +48,7 @@ def wheel(robot: Robot, scenario: Scenario, wheel: Wheel) -> Entry:
     tire, share = wheel.tire, robot.tree.mass / len(robot.wheels)
     deflections, loads = np.array(tire.spring).T
     slopes = np.diff(loads) / np.diff(deflections)
-    slope_at_rest = slopes[min(np.searchsorted(loads, share * scenario.gravity), len(slopes)) - 1]
+    slope_at_rest = slopes[min(int(np.searchsorted(loads, share * scenario.gravity)), len(slopes)) - 1]
     carcass = assume_carcass(slope_at_rest, share, tire.rolling_resistance * share * scenario.gravity * tire.radius)
     on_given_ground = wheel.rolls and scenario.ground.friction is not None
     return {

@@ -10,6 +10,9 @@ from mm_description.robot import Robot
 
 ROOT_FREEDOMS = 6
 _POSES = 8
+# Friction must not stop a joint much faster than this [rad/s² or m/s²], or a step cannot resolve its sticking.
+# The inertia that this takes costs 1 % of the friction's own effort at the default acceleration.
+_MOST_FRICTION_DECELERATION = {False: 500.0, True: 200.0}
 
 
 @dataclass(frozen=True)
@@ -17,9 +20,11 @@ class Inertias:
     """The matrices have one layer for each pose, the starting one first."""
 
     mass_matrices: Array
+    rotors: Array  # by joint, inertia on that joint alone. It is part of all the others
     contact_rows: Array  # by pose, tire, (forward, left, about the axle, normal) and freedom
     free: Array  # by joint, the least: with every other joint, and the base, giving way
     loaded: Array  # by joint, the most: with the rest held, and with the share of the robot that a tire moves
+    driven: Array  # by joint, what its motor moves: that, its followers, and a share of what the casters carry
 
 
 def measure(plant: "_mm_plant.Plant", robot: Robot, start: Array) -> Inertias:
@@ -33,10 +38,34 @@ def measure(plant: "_mm_plant.Plant", robot: Robot, start: Array) -> Inertias:
         matrices.append(np.concatenate([linear, angular]).reshape(momenta.shape).T @ momenta)
         rows.append(plant.contacts()[2])
     mass_matrices, contact_rows = np.array(matrices), np.array(rows)
-    held, yielding = (np.diagonal(one, axis1=1, axis2=2) for one in (mass_matrices, np.linalg.inv(mass_matrices)))
+    rotors = _rotors(robot, _free(mass_matrices))
+    mass_matrices += np.diag(np.concatenate([np.zeros(ROOT_FREEDOMS), rotors]))
+    held = np.diagonal(mass_matrices, axis1=1, axis2=2)
     through_tires = robot.tree.mass / len(robot.wheels) * np.sum(contact_rows[:, :, (0, 1, 3)] ** 2, axis=(1, 2))
-    free, loaded = 1 / yielding.max(axis=0), (held + through_tires).max(axis=0)
-    return Inertias(mass_matrices, contact_rows, free[ROOT_FREEDOMS:], loaded[ROOT_FREEDOMS:])
+    loaded = (held + through_tires).max(axis=0)[ROOT_FREEDOMS:]
+    return Inertias(mass_matrices, rotors, contact_rows, _free(mass_matrices), loaded, _driven(robot, loaded))
+
+
+def _free(mass_matrices: Array) -> Array:
+    return 1 / np.diagonal(np.linalg.inv(mass_matrices), axis1=1, axis2=2).max(axis=0)[ROOT_FREEDOMS:]
+
+
+def _rotors(robot: Robot, free: Array) -> Array:
+    joints, settings = robot.tree.joints, robot.spec.joints
+    given = [settings[joint.name].rotor_inertia if joint.name in settings else 0.0 for joint in joints]
+    least = np.array([joint.friction / _MOST_FRICTION_DECELERATION[joint.prismatic] for joint in joints])
+    return np.maximum(given, least - free)
+
+
+def _driven(robot: Robot, loaded: Array) -> Array:
+    on_casters = robot.tree.mass * (1 / len(robot.driven_wheels) - 1 / len(robot.wheels))
+    alone = loaded.copy()
+    for wheel in robot.driven_wheels:
+        alone[wheel.joint] += on_casters * wheel.tire.effective_radius**2
+    driven = alone.copy()
+    for joint in robot.motors:
+        driven[joint] = robot.motion_of(joint) ** 2 @ alone
+    return driven
 
 
 def _poses(robot: Robot, start: Array) -> list[Array]:

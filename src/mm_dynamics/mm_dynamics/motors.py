@@ -1,4 +1,4 @@
-"""The plant configuration's motors and couplings: the robot file's figures, or defaults from the inertias."""
+"""The plant configuration's motors, couplings and frictions: from the robot file, or from the inertias."""
 
 import math
 
@@ -12,27 +12,23 @@ from mm_description.robot_file import Gains, JointSettings
 from mm_dynamics.elements import Entry
 from mm_dynamics.inertias import Inertias
 
-_COUPLING_FREQUENCY = 250.0  # rad/s: far above the robot's own motion, and well within a 1 ms step
-_COUPLING_DAMPING_RATIO = 0.3
+# Of couplings, and of friction before it slides.
+_SPRING_FREQUENCY = 250.0  # rad/s: far above the robot's own motion, and well within a 1 ms step
+_SPRING_DAMPING_RATIO = 0.3
 _ARM_ACCELERATION = {False: 5.0, True: 2.0}  # rad/s², or m/s² if prismatic
 
 
 def motors(robot: Robot, inertias: Inertias, gravity: float, start: Array) -> dict[int, Entry]:
     wheels = {wheel.joint: wheel for wheel in robot.wheels if wheel.rolls}
     rim_acceleration = robot.spec.drive.max_acceleration or _safe_acceleration(robot, inertias, gravity)
-    # The driven wheels also move the mass that the casters carry.
-    left_over = robot.tree.mass * (1 / len(robot.driven_wheels) - 1 / len(robot.wheels))
-    loaded = inertias.loaded.copy()
-    for wheel in robot.driven_wheels:
-        loaded[wheel.joint] += left_over * wheel.tire.effective_radius**2
-
     entries = {}
     for index in robot.motors:
         joint = robot.tree.joints[index]
         settings = robot.spec.joints.get(joint.name) or JointSettings()
-        led = [(other, follower.ratio) for other, follower in robot.followers.items() if follower.leader == index]
-        inertia = loaded[index] + sum(ratio**2 * loaded[other] for other, ratio in led)
-        tuning = tune(inertia, inertias.free[index])
+        inertia, moved = inertias.driven[index], list(zip(robot.motion_of(index), robot.tree.joints, strict=True))
+        damping = sum(ratio**2 * other.damping for ratio, other in moved)
+        friction = sum(abs(ratio) * other.friction for ratio, other in moved)
+        tuning = tune(inertia, inertias.free[index], damping, is_wheel=index in wheels)
         effort_limit = settings.effort_limit or joint.effort or math.inf
         if index in wheels:
             acceleration_limit = rim_acceleration / wheels[index].tire.effective_radius
@@ -45,10 +41,14 @@ def motors(robot: Robot, inertias: Inertias, gravity: float, start: Array) -> di
             "position_gains": _gains(settings.position_gains) or tuning.position_gains,
             "velocity_gains": _gains(settings.velocity_gains) or tuning.velocity_gains,
             "feedforward": (
-                joint.damping if given.velocity is None else given.velocity,
+                damping if given.velocity is None else given.velocity,
                 pushed if given.acceleration is None else given.acceleration,
                 given.gravity,
             ),
+            "friction_feedforward": {
+                "limit": friction if given.friction is None else given.friction,
+                **_stiff_spring(inertias.free[index]),
+            },
             "effort_limit": effort_limit,
             "velocity_limit": settings.velocity_limit or joint.velocity or math.inf,
             "acceleration_limit": settings.acceleration_limit or acceleration_limit,
@@ -72,11 +72,25 @@ def couplings(robot: Robot, inertias: Inertias) -> list[Entry]:
                 "follower": joint,
                 "ratio": follower.ratio,
                 "offset": follower.offset,
-                "stiffness": _COUPLING_FREQUENCY**2 * reduced,
-                "damping": 2 * _COUPLING_DAMPING_RATIO * _COUPLING_FREQUENCY * reduced,
+                **_stiff_spring(reduced),
             }
         )
     return entries
+
+
+def frictions(robot: Robot, inertias: Inertias) -> list[Entry]:
+    return [
+        {"joint": index, "limit": joint.friction, **_stiff_spring(inertias.free[index])}
+        for index, joint in enumerate(robot.tree.joints)
+        if joint.friction > 0
+    ]
+
+
+def _stiff_spring(inertia: float) -> Entry:
+    return {
+        "stiffness": _SPRING_FREQUENCY**2 * inertia,
+        "damping": 2 * _SPRING_DAMPING_RATIO * _SPRING_FREQUENCY * inertia,
+    }
 
 
 def _gains(gains: Gains | None) -> tuple[float, float, float] | None:

@@ -11,7 +11,7 @@ from mm_dynamics import elements, motors, schedule
 from mm_dynamics.elements import Entry
 from mm_dynamics.inertias import measure
 from mm_dynamics.scenario import Scenario
-from mm_dynamics.stability import STEPS, Stability
+from mm_dynamics.stability import MOST_ARMATURE, STEPS, Stability
 from mm_dynamics.start import set_start
 
 _CONFIG_FORMAT = 1
@@ -71,9 +71,12 @@ def resolve(document: Document, scenario: Scenario, robot: Robot) -> Setup:
     for index, motor in motors.motors(robot, inertias, scenario.gravity, joints).items():
         config["body"][index + 1]["motor"] = motor
     config["coupling"] = motors.couplings(robot, inertias)
+    config["joint_friction"] = motors.frictions(robot, inertias)
 
     warnings = [*robot.description.warnings]
     warnings += _set_step(config, document, scenario, Stability(robot, config, inertias))
+    for body, rotor in zip(config["body"][1:], inertias.rotors, strict=True):
+        body["armature"] += rotor
     warnings += set_start(config, unpowered, robot, scenario, inertias, joints)
     warnings += schedule.excesses(config)
     friction = robot.spec.tire.friction if scenario.ground.friction is None else scenario.ground.friction
@@ -90,9 +93,14 @@ def _set_step(config: Entry, document: Document, scenario: Scenario, stability: 
             problem = f"even a step of {min(wanted, STEPS[-1]):g} s is too long for {cause}."
             raise document.error(("robot",), f"{problem} Lower those values, or check the masses.")
         if scenario.step:
-            raise document.error(("step",), f"{wanted:g} s is too long for {cause}. Use {shorter:g}, or leave it out.")
-        warnings.append(f"The step is shortened to {shorter:g} s, for {cause}.")
-        step, armature = shorter, stability.armature(shorter)
+            problem = f"{wanted:g} s is too long for {cause}. Use {shorter:g}, or leave it out."
+            armature = stability.armature(wanted, MOST_ARMATURE)
+            if armature is None:
+                raise document.error(("step",), problem)
+            warnings.append(f"Up to {MOST_ARMATURE:.0%} is added to joints' inertia, as a step of {problem}")
+        else:
+            warnings.append(f"The step is shortened to {shorter:g} s, for {cause}.")
+            step, armature = shorter, stability.armature(shorter)
     assert armature is not None
     config["step"] = step
     for body, added in zip(config["body"][1:], armature, strict=True):

@@ -9,19 +9,21 @@ from mm_description.spec import FileSpec, NonNegative, Positive, Spec, Vector
 
 
 class Ground(Spec):
-    slope_deg: float = Field(0.0, gt=-90, lt=90, description="It rises along the world's x [degrees].")
-    friction: NonNegative | None = Field(None, description="Replaces the friction of every tire.")
+    slope_deg: float = Field(default=0.0, gt=-90, lt=90, description="It rises along the world's x [degrees].")
+    friction: NonNegative | None = Field(default=None, description="Replaces the friction of every tire.")
 
 
 class Initial(Spec):
-    x: float = Field(0.0, description="Of the root link, along the ground [m].")
-    y: float = Field(0.0, description="Of the root link [m].")
-    yaw_deg: float = Field(0.0, description="About the ground's normal, from the world's x [degrees].")
+    x: float = Field(default=0.0, description="Of the root link, along the ground [m].")
+    y: float = Field(default=0.0, description="Of the root link [m].")
+    yaw_deg: float = Field(default=0.0, description="About the ground's normal, from the world's x [degrees].")
     joints: dict[str, float] = Field(
-        {}, description="Positions by joint [rad or m]. By default 0, or the nearer limit."
+        default={}, description="Positions by joint [rad or m]. By default 0, or the nearer limit."
     )
-    drop: NonNegative = Field(0.0, description="How far above its resting height it is let go [m].")
-    speed: float = Field(0.0, description="It starts rolling forward, and is commanded this until a `cmd_vel` [m/s].")
+    drop: NonNegative = Field(default=0.0, description="How far above its resting height it is let go [m].")
+    speed: float = Field(
+        default=0.0, description="It starts rolling forward, and is commanded this until a `cmd_vel` [m/s]."
+    )
 
 
 class BaseCommand(Spec):

@@ -147,7 +147,7 @@ class Simulation:
         return stepper.sample()
 
     def set(self, overrides: Mapping[str, Any]) -> Samples:
-        """Changes parameters, named as for `--set`, and resets. MuJoCo keeps its model unless a shape or a pose moves."""
+        """Changes parameters, named as for `--set`, and resets. MuJoCo compiles anew only if a shape moves."""
         merged = {**self._overrides, **overrides}
         self._stepper = Stepper(self._make_setup(merged), self._stepper.engine)
         self._overrides = merged

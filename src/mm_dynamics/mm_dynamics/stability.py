@@ -4,7 +4,8 @@ Both engines integrate by semi-implicit Euler. With damping D and stiffness K on
 every eigenvalue of M⁻¹ (dt D + dt² K / 2) is below 2.
 
 A light wheel or wrist breaks that limit long before the robot does. It gets some armature, which is inertia on the
-joint alone, and much the same as integrating those terms implicitly. If that is not enough, the step is shortened.
+joint alone, and much the same as integrating those terms implicitly. Armature is an error of its own size in the
+effort that accelerates the joint, so if a little is not enough, the step is shortened.
 """
 
 from dataclasses import dataclass
@@ -18,7 +19,9 @@ from mm_dynamics.inertias import ROOT_FREEDOMS, Inertias
 
 STEPS = (1e-3, 5e-4, 2.5e-4, 2e-4, 1e-4, 5e-5, 2.5e-5, 2e-5, 1e-5)  # Each divides the sample period.
 _LIMIT = 1.5  # leaves room for poses that were not tried
-_MOST_ARMATURE = 0.05  # of the joint's loaded inertia
+# Armature, as a share of the inertia that the joint drives.
+HARMLESS_ARMATURE = 0.01
+MOST_ARMATURE = 0.05  # for a step that the user insists on
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,18 @@ class Stability:
     def __init__(self, robot: Robot, config: Entry, inertias: Inertias) -> None:
         self._terms = _collect(robot, config, inertias)
         self._inertias = inertias
+        self._joint_damping = np.array([joint.damping for joint in robot.tree.joints])
 
-    def armature(self, step: float) -> Array | None:
-        """The inertia to add to each joint, or None if no small amount makes this step stable."""
+    def armature(self, step: float, share: float = HARMLESS_ARMATURE) -> Array | None:
+        """The inertia to add to each joint, or None if that share does not make this step stable."""
         rows = self._terms.rows
         explicit = rows.transpose(0, 2, 1) @ (self._terms.gains(step)[:, None] * rows)
         own = np.diagonal(explicit, axis1=1, axis2=2).max(axis=0)[ROOT_FREEDOMS:]
-        for margin in (0.0, 0.8, 1.0, 1.5, 2.5, 5.0):
-            armature = np.clip(margin * own - self._inertias.free, 0, _MOST_ARMATURE * self._inertias.loaded)
-            masses = self._inertias.mass_matrices + np.diag(np.concatenate([np.zeros(ROOT_FREEDOMS), armature]))
+        least = self._inertias.free + step * self._joint_damping / 2
+        for margin in (0.0, 0.7, 0.8, 1.0, 1.5, 2.5, 5.0):
+            armature = np.clip(margin * own - least, 0, share * self._inertias.driven)
             try:
-                np.linalg.cholesky(_LIMIT * masses - explicit)
+                np.linalg.cholesky(_LIMIT * self._masses(step, armature) - explicit)
             except np.linalg.LinAlgError:
                 continue
             return armature
@@ -61,9 +65,14 @@ class Stability:
     def cause(self, step: float) -> str:
         """What is nearest to instability."""
         rows = self._terms.rows[0]
-        added = np.concatenate([np.zeros(ROOT_FREEDOMS), _MOST_ARMATURE * self._inertias.loaded])
-        mobility = np.sum(rows * np.linalg.solve(self._inertias.mass_matrices[0] + np.diag(added), rows.T).T, axis=1)
+        masses = self._masses(step, HARMLESS_ARMATURE * self._inertias.driven)[0]
+        mobility = np.sum(rows * np.linalg.solve(masses, rows.T).T, axis=1)
         return self._terms.sources[int(np.argmax(mobility * self._terms.gains(step)))]
+
+    def _masses(self, step: float, armature: Array) -> Array:
+        """The engines take a joint's own damping at the step's end, where it steadies the joint as inertia does."""
+        added = np.concatenate([np.zeros(ROOT_FREEDOMS), armature + step * self._joint_damping / 2])
+        return self._inertias.mass_matrices + np.diag(added)
 
 
 def _collect(robot: Robot, config: Entry, inertias: Inertias) -> _Terms:
@@ -88,5 +97,8 @@ def _collect(robot: Robot, config: Entry, inertias: Inertias) -> _Terms:
         row = coupling["ratio"] * joint_rows[coupling["leader"]] - joint_rows[coupling["follower"]]
         source = f'the coupling of "{robot.tree.joints[coupling["follower"]].name}"'
         terms.append((row, coupling["stiffness"], coupling["damping"], 0.0, source))
+    for friction in config["joint_friction"]:
+        source = f'the friction of "{robot.tree.joints[friction["joint"]].name}"'
+        terms.append((joint_rows[friction["joint"]], friction["stiffness"], friction["damping"], 0.0, source))
     all_rows, stiffness, damping, inertia, sources = zip(*terms, strict=True)
     return _Terms(np.stack(all_rows, axis=1), np.array(stiffness), np.array(damping), np.array(inertia), list(sources))

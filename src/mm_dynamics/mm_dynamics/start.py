@@ -1,5 +1,7 @@
 """Puts the starting state into a plant configuration."""
 
+from dataclasses import replace
+
 import _mm_plant
 import numpy as np
 
@@ -23,6 +25,8 @@ def set_start(
     rest = Statics(plant, robot, config, inertias, (origin, heading, joints)).solve()
     problems = [rest.problem] if rest.problem else []
 
+    if initial.speed and not initial.drop:
+        rest = _rolling(config, plant, robot, rest, np.sign(initial.speed))
     positions, efforts = _stretch_couplings(config, rest)
     velocities = np.zeros(len(positions))
     for wheel, tire, traction in zip(robot.wheels, config["wheel"], rest.tractions, strict=True):
@@ -48,6 +52,17 @@ def set_start(
     }
     warnings = [f"There is no static equilibrium: {'; '.join(problems)}. The robot is let go."] if problems else []
     return warnings + _overloads(plant, robot, rest) + _penetrations(robot, rest, normal)
+
+
+def _rolling(config: Entry, plant: "_mm_plant.Plant", robot: Robot, rest: Rest, direction: float) -> Rest:
+    """Adds the rolling resistance, and the drive's effort against it."""
+    plant.place(rest.position, rest.orientation, rest.joints)
+    tractions, efforts = rest.tractions.copy(), rest.efforts.copy()
+    for wheel, tire, load, traction in zip(robot.wheels, config["wheel"], plant.contacts()[1], tractions, strict=True):
+        traction[2] = -direction * tire["rolling_resistance"] * load * tire["radius"]
+        if wheel.side:
+            efforts[wheel.joint] -= wheel.direction * traction[2]
+    return replace(rest, tractions=tractions, efforts=efforts)
 
 
 def _preload(motor: Entry, needed: float, effort: float) -> str | None:

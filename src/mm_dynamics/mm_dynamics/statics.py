@@ -2,6 +2,7 @@
 
 Height, tilt and any unsprung passive joint settle by Newton's method. The forces along the ground are statically
 indeterminate, so each tire takes a share in proportion to its grip, which holds the robot on the steepest slope.
+Where that asks too much of one, as it can beside a caster, the others take over.
 """
 
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ _MOST_TILT = 0.5  # rad; past this it has fallen over
 _LONGEST_MOVE = 0.05  # rad, in one iteration
 _TOLERANCE = 1e-9  # of the weight
 _ITERATIONS = 150
+_RESHARINGS = 20
+_RESHARED_USE = 0.99  # of its grip, that a tire which was asked for too much is brought down to
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,7 @@ class Statics:
         passive = set(range(len(self._start))) - set(robot.motors) - set(robot.followers)
         self._free_axles = passive & {wheel.joint for wheel in robot.wheels if wheel.rolls}
         self._settling = sorted(passive - self._free_axles - robot.swivels)
-        # Each joint's motion, with the joints that follow it.
-        units, at_zero = np.eye(len(self._start)), robot.with_followers(np.zeros(len(self._start)))
-        self._joint_motions = np.array([robot.with_followers(unit) - at_zero for unit in units])
+        self._joint_motions = np.array([robot.motion_of(joint) for joint in range(len(self._start))])
 
         def motions(root: list[tuple[Array, Array]], joints: list[int]) -> Array:
             rows = np.zeros((3 + len(joints), freedoms))
@@ -142,11 +143,17 @@ class Statics:
             if wheel.rolls and wheel.joint in self._free_axles:
                 limit[2] = tire["rolling_resistance"] * load * tire["radius"]
         along = rows[:, :3].reshape(limits.size, -1)
-        spread = np.sqrt(limits * [1, 1, self._size]).ravel()
-        tractions = spread * np.linalg.lstsq(self._gripped @ along.T * spread, -self._gripped @ forces, 1e-7)[0]
-        by_tire = tractions.reshape(-1, 3)
-        asked = np.column_stack([np.hypot(by_tire[:, 0], by_tire[:, 1]), np.abs(by_tire[:, 2])])
-        return forces + tractions @ along, by_tire, asked / np.maximum(limits[:, 1:], 1e-9 * self._weight)
+        shares = limits * [(1, 1, tire["radius"]) for tire in self._tires]
+        for _ in range(_RESHARINGS):
+            spread = np.sqrt(shares).ravel()
+            tractions = spread * np.linalg.lstsq(self._gripped @ along.T * spread, -self._gripped @ forces, 1e-7)[0]
+            by_tire = tractions.reshape(-1, 3)
+            asked = np.column_stack([np.hypot(by_tire[:, 0], by_tire[:, 1]), np.abs(by_tire[:, 2])])
+            used = asked / np.maximum(limits[:, 1:], 1e-9 * self._weight)
+            if used.max() <= 1:
+                break
+            shares /= np.clip(used / _RESHARED_USE, 1, 1.5)[:, (0, 0, 1)]
+        return forces + tractions @ along, by_tire, used
 
     def _rest(self, unknowns: Array, problem: str | None = None) -> Rest:
         pose = self._place(unknowns)

@@ -33,12 +33,17 @@ Body read_body(const Node& node, std::size_t bodies_before) {
   body.axis = node["axis"].vector();
   body.prismatic = node["prismatic"].number() != 0;
   body.armature = node["armature"].number();
+  body.damping = node["damping"].number();
   return body;
 }
 
 Gains read_gains(const Node& node) {
   const Vec3 gains = node.vector();
   return {gains.x, gains.y, gains.z};
+}
+
+Friction read_friction(const Node& node) {
+  return {node["limit"].number(), node["stiffness"].number(), node["damping"].number()};
 }
 
 Motor read_motor(const Node& node) {
@@ -49,6 +54,7 @@ Motor read_motor(const Node& node) {
       feedforward.x,
       feedforward.y,
       feedforward.z,
+      read_friction(node["friction_feedforward"]),
       node["effort_limit"].number(),
       {node["velocity_limit"].number(), node["acceleration_limit"].number(), node["bandwidth"].number()}};
   return {servo,
@@ -110,6 +116,9 @@ Config::Config(const Node& node) {
     couplings.push_back({index_below(n["leader"], joints), index_below(n["follower"], joints),
                          n["ratio"].number(), n["offset"].number(), n["stiffness"].number(),
                          n["damping"].number()});
+  }
+  for (const Node* entry : node.all("joint_friction")) {
+    frictions.push_back({index_below((*entry)["joint"], joints), read_friction(*entry)});
   }
   for (const Node* entry : node.all("drive_wheel")) {
     const auto &command = (*entry)["from_cmd_vel"].exactly(2), &odometry = (*entry)["to_odometry"].exactly(2);

@@ -11,6 +11,7 @@ Plant::Plant(Config config)
       state_(config_.initial),
       servos_(tree_.joint_count()),
       contacts_(config_.wheels.size()),
+      friction_deflections_(tree_.joint_count()),
       motor_efforts_(tree_.joint_count()),
       holding_efforts_(tree_.joint_count()),
       efforts_(tree_.joint_count()),
@@ -28,6 +29,10 @@ Plant::Plant(Config config)
   run_servos(0);
   run_schedule();
   gather_wrenches();
+  // No step has shown the acceleration yet, so the centre of mass's stands in.
+  now_.imu_acceleration = {0, 0, -config_.gravity};
+  for (const Wrench& wrench : wrenches_) now_.imu_acceleration += (1 / tree_.mass()) * wrench.force;
+  check_state();
 }
 
 void Plant::actuate() {
@@ -35,6 +40,9 @@ void Plant::actuate() {
   std::copy(motor_efforts_.begin(), motor_efforts_.end(), efforts_.begin());
   for (const Coupling& coupling : config_.couplings) {
     coupling.add_efforts(state_.positions.data(), state_.velocities.data(), efforts_.data());
+  }
+  for (const auto& [joint, friction] : config_.frictions) {
+    efforts_[joint] += friction.advance(state_.velocities[joint], config_.step, friction_deflections_[joint]);
   }
   check_forces();
 }

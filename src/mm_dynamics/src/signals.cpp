@@ -90,6 +90,8 @@ double Plant::energy() const {
   for (std::size_t i = 0; i < tires_.size(); ++i)
     sum += config_.wheels[i].tire.energy(contacts_[i], tires_[i]);
   for (const Coupling& coupling : config_.couplings) sum += coupling.energy(state_.positions.data());
+  for (const auto& [joint, friction] : config_.frictions)
+    sum += friction.energy(friction_deflections_[joint]);
   return sum;
 }
 

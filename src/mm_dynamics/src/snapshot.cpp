@@ -26,6 +26,7 @@ void Plant::visit_memory(Self& plant, Visit visit) {
   visit_all(plant.servos_);
   visit_all(plant.tires_);
   visit_all(plant.contacts_);
+  visit_all(plant.friction_deflections_);
   visit_all(plant.motor_efforts_);
 }
 

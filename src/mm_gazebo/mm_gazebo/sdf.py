@@ -89,10 +89,11 @@ def _add_robot(world: Element, setup: Setup, visible: bool) -> Element:
                 add(link, "visual", name=f"visual_{number}"), shape, {} if shape.mesh else _material(shape.color)
             )
 
-    for joint, entry in zip(tree.joints, config["body"][1:], strict=True):
-        # The plugin turns the extra damping into armature, which DART lacks. Efforts are limited in the plant.
-        dynamics = {"damping": joint.damping + entry["armature"] / setup.step, "friction": joint.friction}
-        limits = {"limit": {"lower": joint.lower, "upper": joint.upper}} if joint.limited else {}
+    for index, (joint, entry) in enumerate(zip(tree.joints, config["body"][1:], strict=True)):
+        # The plugin turns the extra damping into armature, which DART lacks. The plant has friction and effort limits.
+        dynamics = {"damping": joint.damping + entry["armature"] / setup.step}
+        lower, upper = setup.robot.stops(index)
+        limits = {"limit": {"lower": lower, "upper": upper}} if joint.limited else {}
         ends = {"parent": config["body"][entry["parent"]]["link"], "child": entry["link"]}
         element = add(model, "joint", name=entry["joint"], type="prismatic" if joint.prismatic else "revolute")
         add_tree(element, {**ends, "axis": {"xyz": joint.axis, "dynamics": dynamics, **limits}})

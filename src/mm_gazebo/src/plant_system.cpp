@@ -4,9 +4,13 @@
 
 #include <charconv>
 #include <gz/common/Console.hh>
+#include <gz/common/Mesh.hh>
+#include <gz/common/SubMesh.hh>
 #include <gz/sim/Events.hh>
 #include <gz/sim/Model.hh>
+#include <gz/sim/Util.hh>
 #include <gz/sim/components/AngularVelocity.hh>
+#include <gz/sim/components/Collision.hh>
 #include <gz/sim/components/ExternalWorldWrenchCmd.hh>
 #include <gz/sim/components/JointForceCmd.hh>
 #include <gz/sim/components/JointPosition.hh>
@@ -19,6 +23,7 @@
 #include <gz/sim/components/Name.hh>
 #include <gz/sim/components/ParentEntity.hh>
 #include <gz/sim/components/Pose.hh>
+#include <sdf/Mesh.hh>
 #include <set>
 #include <sstream>
 
@@ -63,6 +68,22 @@ void add(gz::msgs::Vector3d& sum, const Vec3& vector) {
   sum.set_z(sum.z() + vector.z);
 }
 
+/// DART crashes on a collision mesh that lacks normals, as a valid OBJ or COLLADA file may. Gazebo loads each
+/// file once, so its physics finds what is filled in here.
+void fill_in_normals(const EntityComponentManager& ecm) {
+  ecm.Each<components::CollisionElement>([](const Entity&, const components::CollisionElement* collision) {
+    const sdf::Mesh* shape = collision->Data().Geom()->MeshShape();
+    const gz::common::Mesh* mesh = shape ? gz::sim::loadMesh(*shape) : nullptr;
+    for (unsigned i = 0; mesh && i < mesh->SubMeshCount(); ++i) {
+      const auto part = mesh->SubMeshByIndex(i).lock();
+      if (part->NormalCount() >= part->VertexCount()) continue;
+      while (part->NormalCount() < part->VertexCount()) part->AddNormal(0, 0, 1);
+      part->RecalculateNormals();
+    }
+    return true;
+  });
+}
+
 }  // namespace
 
 void PlantSystem::Configure(const Entity& entity, const std::shared_ptr<const sdf::Element>& sdf,
@@ -95,6 +116,7 @@ void PlantSystem::listen() {
 
 void PlantSystem::attach(EntityComponentManager& ecm) {
   model_ = found(ecm.EntityByComponents(components::Model(), components::Name(names_.model)), names_.model);
+  fill_in_normals(ecm);
   const gz::sim::Model model(model_);
   const Config& config = plant_->config();
   const auto link = [&](std::size_t body) {

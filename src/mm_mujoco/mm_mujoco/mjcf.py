@@ -32,7 +32,7 @@ def model(setup: Setup) -> str:
         )
         add(element, "inertial", pos=(0, 0, 0), mass=1, diaginertia=(1, 1, 1))
         if index:
-            _add_joint(element, tree.joints[index - 1])
+            _add_joint(element, tree.joints[index - 1], *setup.robot.stops(index - 1))
         else:
             add(element, "freejoint")
         for shape in setup.robot.colliding(index):
@@ -45,28 +45,20 @@ def _placing(pose: Array) -> dict[str, Array]:
     return {"pos": pose[:3, 3], "quat": np.roll(quaternion_of(pose), 1)}
 
 
-def _add_joint(body: Element, joint: Joint) -> None:
+def _add_joint(body: Element, joint: Joint, lower: float, upper: float) -> None:
     # MuJoCo refuses a range of no width.
-    limits = {"limited": "true", "range": (joint.lower, max(joint.upper, joint.lower + 1e-9))} if joint.limited else {}
-    add(
-        body,
-        "joint",
-        type="slide" if joint.prismatic else "hinge",
-        axis=joint.axis,
-        damping=joint.damping,
-        frictionloss=joint.friction,
-        **{name + kind: value for name, value in _HARD.items() for kind in ("limit", "friction")},
-        **limits,
-    )
+    limits = {"limited": "true", "range": (lower, max(upper, lower + 1e-9))} if joint.limited else {}
+    hardness = {f"{name}limit": value for name, value in _HARD.items()}
+    add(body, "joint", type="slide" if joint.prismatic else "hinge", axis=joint.axis, **hardness, **limits)
 
 
 def _form(shape: Shape, assets: Element) -> dict[str, object]:
     if shape.mesh is None:
         halves = {"box": (0.5, 0.5, 0.5), "cylinder": (1, 0.5), "sphere": (1,)}[shape.kind]
         return {"type": shape.kind, "size": np.multiply(shape.size, halves)}
-    if shape.mesh.suffix.lower() not in (".stl", ".obj"):
-        problem = f'{shape.mesh}: the collision mesh of link "{shape.link}" is not STL or OBJ, which MuJoCo needs.'
+    if shape.points is None:
+        problem = f'{shape.mesh}: the collision mesh of link "{shape.link}" is not STL, OBJ or DAE, as MuJoCo needs.'
         raise InputError(f"{problem} Convert it, or use --engine gazebo.")
     name = f"mesh_{len(assets)}"
-    add(assets, "mesh", name=name, file=str(shape.mesh), scale=shape.size, inertia="shell")
+    add(assets, "mesh", name=name, vertex=shape.points, inertia="shell")
     return {"type": "mesh", "mesh": name}

@@ -107,7 +107,10 @@ class Runner {
     model.body_mass[id] = body.mass;
     put(model.body_ipos + 3 * id, body.center_of_mass);
     model.body_sameframe[id] = mjSAMEFRAME_NONE;
-    if (index > 0) model.dof_armature[Tree::kRootFreedoms + index - 1] = body.armature;
+    // With the damper in write_forces(), this is implicit damping. MuJoCo's own is hidden from its
+    // constraints, so a light joint's stops would go wrong.
+    const double armature = body.armature + model.opt.timestep * body.damping;
+    if (index > 0) model.dof_armature[Tree::kRootFreedoms + index - 1] = armature;
   }
 
   // A free joint's angular velocity and moment are in the body's axes.
@@ -135,7 +138,10 @@ class Runner {
     plant_->tree().generalize(plant_->wrenches(), forces);
     put(forces + 3, transposed_times(plant_->tree().motion(0).rotation, take(forces + 3)));
     const auto& efforts = plant_->efforts();
-    for (std::size_t i = 0; i < efforts.size(); ++i) forces[Tree::kRootFreedoms + i] += efforts[i];
+    const auto& bodies = plant_->config().bodies;
+    for (std::size_t i = 0; i < efforts.size(); ++i) {
+      forces[Tree::kRootFreedoms + i] += efforts[i] - bodies[i + 1].damping * plant_->state().velocities[i];
+    }
   }
 
   std::unique_ptr<mjModel, decltype(&mj_deleteModel)> model_{nullptr, mj_deleteModel};

@@ -1,8 +1,8 @@
 // A chain, belt or linkage that makes one joint follow another, as a spring and damper with no backlash:
 //
 //   stretch = ratio x leader + offset - follower
-//   effort on the follower = stiffness x stretch + damping x (rate of stretch);  on the leader, -ratio times
-//   that
+//   effort on the follower = stiffness x stretch + damping x (rate of stretch)
+//   effort on the leader = -ratio x that
 #pragma once
 
 #include <cstddef>

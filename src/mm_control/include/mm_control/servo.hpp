@@ -1,7 +1,7 @@
 // One joint's loop:
 //
-//   effort = p e + i (integral of e) + d (rate of e) + kv v_ref + ka a_ref + kg (effort that holds its
-//   weight)
+//   effort = p e + i (integral of e) + d (rate of e)
+//            + kv v_ref + ka a_ref + (friction that v_ref would meet) + kg (effort that holds its weight)
 //
 // e is the position error under a position command, and the velocity error under a velocity command. The
 // effort is clamped to its limit, and while it is clamped the integral does not grow further that way. The
@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mm_control/friction.hpp"
 #include "mm_control/reference.hpp"
 
 namespace mm {
@@ -22,12 +23,13 @@ struct Gains {
 struct ServoState {
   Reference reference;
   double integral = 0;  ///< as an effort, so that a change of mode gives no jolt
-  double last_velocity = 0;
+  double last_velocity = 0, friction_deflection = 0;
 };
 
 struct Servo {
   Gains position_gains, velocity_gains;
   double velocity_feedforward = 0, acceleration_feedforward = 0, gravity_feedforward = 0;
+  Friction friction_feedforward;
   double effort_limit = 0;
   MotionLimits limits;
 
@@ -37,7 +39,10 @@ struct Servo {
     reference.advance(time, dt, limits);
     const double acceleration = dt > 0 ? (velocity - state.last_velocity) / dt : 0;
     state.last_velocity = velocity;
-    if (reference.command.mode == Mode::kEffort) {
+    const bool in_loop = reference.command.mode != Mode::kEffort;
+    const double friction =
+        friction_feedforward.advance(in_loop ? reference.velocity : velocity, dt, state.friction_deflection);
+    if (!in_loop) {
       state.integral = 0;
       return std::clamp(reference.effort, -effort_limit, effort_limit);
     }
@@ -47,8 +52,8 @@ struct Servo {
     const double error = on_position ? reference.position - position : reference.velocity - velocity;
     const double error_rate =
         on_position ? reference.velocity - velocity : reference.acceleration - acceleration;
-    const double rest = gains.p * error + gains.d * error_rate + velocity_feedforward * reference.velocity +
-                        acceleration_feedforward * reference.acceleration +
+    const double rest = gains.p * error + gains.d * error_rate + velocity_feedforward * reference.velocity -
+                        friction + acceleration_feedforward * reference.acceleration +
                         gravity_feedforward * holding_effort;
 
     const double integral = gains.i > 0 ? state.integral + gains.i * error * dt : 0;

@@ -5,6 +5,7 @@
 
 #include "mm_control/coupling.hpp"
 #include "mm_control/drive.hpp"
+#include "mm_control/friction.hpp"
 #include "mm_control/servo.hpp"
 #include "mm_dynamics/node.hpp"
 #include "mm_dynamics/tree.hpp"
@@ -29,6 +30,11 @@ struct Motor {
   Servo servo;
   Command initial;
   double initial_integral = 0;
+};
+
+struct RubbingJoint {
+  std::size_t joint = 0;
+  Friction friction;
 };
 
 struct Load {
@@ -58,6 +64,7 @@ struct Config {
   std::vector<Motor> motors;  ///< one for each joint; a passive joint's has no effort to give
   std::vector<Wheel> wheels;
   std::vector<Coupling> couplings;
+  std::vector<RubbingJoint> frictions;
   std::vector<DriveWheel> drive;
   std::vector<Load> loads;
   std::vector<TimedCommand> commands;  ///< in order of time, as is the next

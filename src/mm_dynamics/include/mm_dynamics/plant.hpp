@@ -42,7 +42,7 @@ class Plant {
 
   /// On each body, about its origin.
   const std::vector<Wrench>& wrenches() const { return wrenches_; }
-  /// On each joint, from its motor and its couplings.
+  /// On each joint, from its motor, its couplings and its friction.
   const std::vector<double>& efforts() const { return efforts_; }
 
   Hub hub(const Wheel& wheel) const;
@@ -87,7 +87,7 @@ class Plant {
   std::vector<ServoState> servos_;
   std::vector<TireState> tires_;
   std::vector<Contact> contacts_;
-  std::vector<double> motor_efforts_, holding_efforts_, efforts_;
+  std::vector<double> friction_deflections_, motor_efforts_, holding_efforts_, efforts_;
   std::vector<Wrench> wrenches_;
   std::size_t next_command_ = 0, next_base_command_ = 0;
   std::string fault_;

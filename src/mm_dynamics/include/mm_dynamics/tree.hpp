@@ -18,6 +18,7 @@ struct Body {
   Vec3 axis;
   bool prismatic = false;
   double armature = 0;  ///< inertia added to the joint alone
+  double damping = 0;   ///< the joint's own, which the engine applies
   double mass = 0;
   Vec3 center_of_mass;
   Mat3 inertia;  ///< about the centre of mass, in the body's axes

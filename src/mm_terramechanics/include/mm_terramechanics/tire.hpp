@@ -4,8 +4,9 @@
 //
 // Along the ground, the carcass (a spring K and a damper c, deflected by u) is in series with the patch:
 //
-//   F = K u + c du/dt        du/dt = slip speed - speed x F / (secant slip stiffness)        |F| <= mu Fz
+//   F = K u + c du/dt        du/dt = slip speed - speed x F / (secant slip stiffness) - sliding
 //
+// The sliding is along F, and just enough to keep |F| <= mu Fz.
 // Rolling steadily, du/dt = 0 and F is the slip law's. At rest the patch does not creep, so the tire is a
 // spring until it slides. Nothing divides by speed, and as each part only stores or dissipates, none makes
 // energy. The relaxation length is (slip stiffness) / K. Rolling resistance is a like spring about the axle,
@@ -135,18 +136,29 @@ struct Tire {
     const double speed = rolls ? std::max(std::abs(contact.rim_speed), std::abs(contact.forward_speed)) : 0;
     const double impedance = carcass_damping + carcass_stiffness * dt;
     const double creep = impedance * speed / law.secant_ratio(slip_x, slip_y, speed, contact.load);
-    double x = (carcass_stiffness * state.carcass_x + impedance * slip_x) / (1 + creep / law.slip_stiffness);
-    double y =
-        (carcass_stiffness * state.carcass_y + impedance * slip_y) / (1 + creep / law.cornering_stiffness);
-    const double limit = law.friction * contact.load, squared = x * x + y * y;
-    if (squared > limit * limit) {
-      const double scale = limit / std::sqrt(squared);
-      x *= scale;
-      y *= scale;
-    }
+    const Traction stuck{carcass_stiffness * state.carcass_x + impedance * slip_x,
+                         carcass_stiffness * state.carcass_y + impedance * slip_y};
+    const auto [x, y] = relieve(stuck, 1 + creep / law.slip_stiffness, 1 + creep / law.cornering_stiffness,
+                                law.friction * contact.load);
     state.carcass_x += (x - carcass_stiffness * state.carcass_x) * dt / impedance;
     state.carcass_y += (y - carcass_stiffness * state.carcass_y) * dt / impedance;
     return {x, y};
+  }
+
+  /// What creep and sliding leave of the force on a patch that does neither. Sliding goes along the force, so
+  /// it adds the same to both divisors: as much as brings the force down to `limit`.
+  static Traction relieve(const Traction& stuck, double divisor_x, double divisor_y, double limit) {
+    if (limit <= 0) return {0, 0};
+    for (int pass = 0;; ++pass) {
+      const double x = stuck.x / divisor_x, y = stuck.y / divisor_y, squared = x * x + y * y;
+      if (squared <= limit * limit) return {x, y};
+      const double excess = std::sqrt(squared) / limit;
+      if (pass == 1) return {x / excess, y / excess};
+      // One step of Newton's method on 1 / |force|, which is nearly linear in the sliding.
+      const double sliding = (excess - 1) * squared / (x * x / divisor_x + y * y / divisor_y);
+      divisor_x += sliding;
+      divisor_y += sliding;
+    }
   }
 
   double resist(double spin, double load, double dt, TireState& state) const {
