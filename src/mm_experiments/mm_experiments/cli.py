@@ -1,5 +1,7 @@
 """The mm command. Each command imports what it needs, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -93,6 +95,9 @@ def bench(
 def main() -> None:
     # Our matrices are tiny, and idle BLAS threads spin on the core that the engine needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage. Searching them, as they come and at exit, costs a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="mm")

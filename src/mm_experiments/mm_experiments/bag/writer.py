@@ -38,8 +38,8 @@ class BagWriter:
         self._writer.open()
         self._connections: dict[str, interfaces.Connection] = {}
         # Where only joint commands drive the wheels, a stream of zeros on /cmd_vel would be untrue.
-        wheels = [wheel.joint for wheel in setup.robot.driven_wheels]
-        bypassed = not len(setup.config["cmd_vel"]) and np.isin(setup.config["joint_commands"][:, 1], wheels).any()
+        commanded = setup.config["joint_commands"][:, 1]
+        bypassed = not len(setup.config["cmd_vel"]) and any(one.joint in commanded for one in setup.robot.driven_wheels)
         self._topics = [topic for topic in sampled_topics(setup.robot) if not (bypassed and topic.name == "/cmd_vel")]
         self._templates: list[Template] = []
         self._events = events(setup.robot, scenario)
