@@ -1,0 +1,46 @@
+"""The manual's examples run, and what is generated is current."""
+
+import re
+import runpy
+import shutil
+
+import pytest
+
+import mm_experiments as mm
+
+
+@pytest.fixture
+def docs(examples):
+    return examples.parent / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def test_the_list_of_keys_is_current(docs):
+    assert (docs / "keys.md").read_text() == runpy.run_path(docs / "keys.py")["page"](), "Run docs/keys.py."
+
+
+def test_the_documented_files_run_and_validate(docs, examples, mujoco, tmp_path):
+    shutil.copy(examples / "rover/rover.urdf.xacro", tmp_path)
+    texts = [*blocks(docs / "files.md", "yaml"), *blocks(docs / "validation.md", "yaml")]
+    for name, text in zip(("rover.robot.yaml", "run.yaml", "validate.yaml"), texts, strict=True):
+        (tmp_path / name).write_text(text)
+    assert mm.run(tmp_path / "run.yaml", engine=mujoco).warnings == []
+    standing = "".join(f"{ms},0,0,0,0,0,0,0\n" for ms in range(0, 3000, 100))
+    (tmp_path / "log.csv").write_text("stamp_ms,enc_l,enc_r,gyro_z,torque_l,x,y,yaw\n" + standing)
+    assert len(mm.validate(tmp_path / "validate.yaml", engine=mujoco).scores) == 4
+
+
+def test_the_python_page_runs_and_lists_every_signal(docs, mujoco, monkeypatch):
+    monkeypatch.chdir(docs.parent)
+    names = {}
+    exec("\n".join(blocks(docs / "python.md", "python")), names)
+    assert [one for one in names["state"].dtype.names if f"`{one}`" not in (docs / "python.md").read_text()] == []
+
+
+def test_links_lead_somewhere(docs):
+    for page in (docs.parent / "README.md", *docs.glob("*.md")):
+        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
