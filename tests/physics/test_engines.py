@@ -13,7 +13,7 @@ from rovers import Rover
 import mm_experiments as mm
 
 ROVER = Rover(parts=boom(3, 0.4))
-ARMED = Rover(mass=90, parts=six_axis(flange_mass=0))
+ARMED = Rover(mass=90, parts=six_axis(flange_mass=0), settings={"joints": {"flange": {"rotor_inertia": 0}}})
 
 
 def load_at(link, **wrench):

@@ -119,3 +119,25 @@ def test_joint_that_starts_on_its_limit_is_held_by_its_motor_alone(engine):
     rover = BASE.but(parts=boom(3, 0.4, lower=0))
     result = rover.run(engine, 1.5, loads=[{"link": "rod", "moment": [0, 0.5, 0], "start": 0.1}])
     assert of(result, "joint_effort", "boom")[-1] == pytest.approx(ROD_MOMENT + 0.5, rel=1e-4)
+
+
+def test_tiny_wrist_holds_a_sudden_payload_with_an_assumed_rotor(engine):
+    payload = {"link": "flange_link", "point": [0.05, 0, 0], "force": [0, 0, -30], "start": 0.1}
+    result = ARMS["ideal joints"].run(engine, 1.5, loads=[payload])
+    assert '"flange" is too light to hold its loads' in result.warnings[-1]
+    # Three poles at w give way to a step by 2 / (e w)² of its acceleration, which is held to 500 rad/s².
+    assert np.abs(of(result, "joint_position", "flange")).max() == pytest.approx(2 * 500 / (math.e * 40) ** 2, rel=0.05)
+    assert of(result, "joint_effort", "flange")[-1] == pytest.approx(-30 * 0.05, rel=1e-3)
+
+
+@pytest.mark.parametrize("push", [0.95, 1.5])
+def test_joint_friction_holds_without_creep_and_then_slides_at_its_limit(engine, push):
+    rover = BASE.but(mass=12_000, parts=boom(3, 0.4, dynamics='<dynamics friction="4"/>'))
+    # In two halves, since a sudden effort overshoots.
+    steps = [{"t": t, "effort": {"boom": ROD_MOMENT + share * push * 4}} for t, share in ((0, 0.5), (0.1, 1))]
+    speed = of(rover.run(engine, 0.3, joint_commands=steps, rate=1000), "joint_velocity", "boom")
+    if push < 1:
+        assert speed[-1] == pytest.approx(0, abs=1e-4)
+    else:
+        # It turns by under 0.05 rad by then, so its weight's moment is the same to 0.1 %.
+        assert (speed[150] - speed[130]) / 0.02 == pytest.approx((push - 1) * 4 / ROD_INERTIA, rel=0.005)

@@ -89,9 +89,9 @@ class JointSettings(Spec):
         default=None, description="Towards a target [rad/s or m/s]. By default the URDF's, else none."
     )
     acceleration_limit: Positive | None = Field(default=None, description="Towards a target [rad/s² or m/s²].")
-    rotor_inertia: NonNegative = Field(
-        default=0.0,
-        description="The motor's, times its gear ratio squared [kg m² or kg]. It allows stiffer default gains.",
+    rotor_inertia: NonNegative | None = Field(
+        default=None,
+        description="The motor's, times its gear ratio squared [kg m² or kg]. By default 0, unless a load needs more.",
     )
     position_gains: Gains | None = Field(
         default=None, description="Under a position command. By default from the inertia."

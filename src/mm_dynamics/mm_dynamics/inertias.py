@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import _mm_plant
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mm_description.geometry import Array
 from mm_description.robot import Robot
+from mm_dynamics import rotors
+from mm_dynamics.elements import Entry
 
 ROOT_FREEDOMS = 6
 _POSES = 8
-# Friction must not stop a joint much faster than this [rad/s² or m/s²], or a step cannot resolve its sticking.
-# The inertia that this takes costs 1 % of the friction's own effort at the default acceleration.
-_MOST_FRICTION_DECELERATION = {False: 500.0, True: 200.0}
 
 
 @dataclass(frozen=True)
@@ -25,36 +25,33 @@ class Inertias:
     free: Array  # by joint, the least: with every other joint, and the base, giving way
     loaded: Array  # by joint, the most: with the rest held, and with the share of the robot that a tire moves
     driven: Array  # by joint, what its motor moves: that, its followers, and a share of what the casters carry
+    warnings: list[str]
 
 
-def measure(plant: "_mm_plant.Plant", robot: Robot, start: Array) -> Inertias:
+def measure(plant: "_mm_plant.Plant", robot: Robot, start: Array, loads: list[Entry]) -> Inertias:
     masses = np.array([body.mass.mass for body in robot.tree.bodies])
     tensors = np.array([body.mass.inertia for body in robot.tree.bodies])
-    matrices, rows = [], []
-    for positions in _poses(robot, start):
+    poses, matrices, rows = _poses(robot, start), [], []
+    for positions in poses:
         plant.place((0, 0, 0), (0, 0, 0, 1), positions)
         linear, angular = plant.body_jacobians()
         momenta = np.concatenate([masses[:, None, None] * linear, tensors @ angular]).reshape(-1, linear.shape[2])
         matrices.append(np.concatenate([linear, angular]).reshape(momenta.shape).T @ momenta)
         rows.append(plant.contacts()[2])
     mass_matrices, contact_rows = np.array(matrices), np.array(rows)
-    rotors = _rotors(robot, _free(mass_matrices))
-    mass_matrices += np.diag(np.concatenate([np.zeros(ROOT_FREEDOMS), rotors]))
-    held = np.diagonal(mass_matrices, axis1=1, axis2=2)
+    added, warnings = rotors.choose(robot, _free(mass_matrices), _by_joint(mass_matrices).max(axis=0), loads, poses)
+    mass_matrices += np.diag(np.concatenate([np.zeros(ROOT_FREEDOMS), added]))
     through_tires = robot.tree.mass / len(robot.wheels) * np.sum(contact_rows[:, :, (0, 1, 3)] ** 2, axis=(1, 2))
-    loaded = (held + through_tires).max(axis=0)[ROOT_FREEDOMS:]
-    return Inertias(mass_matrices, rotors, contact_rows, _free(mass_matrices), loaded, _driven(robot, loaded))
+    loaded = (_by_joint(mass_matrices) + through_tires[:, ROOT_FREEDOMS:]).max(axis=0)
+    return Inertias(mass_matrices, added, contact_rows, _free(mass_matrices), loaded, _driven(robot, loaded), warnings)
+
+
+def _by_joint(matrices: ArrayLike) -> Array:
+    return np.diagonal(matrices, axis1=1, axis2=2)[:, ROOT_FREEDOMS:]
 
 
 def _free(mass_matrices: Array) -> Array:
-    return 1 / np.diagonal(np.linalg.inv(mass_matrices), axis1=1, axis2=2).max(axis=0)[ROOT_FREEDOMS:]
-
-
-def _rotors(robot: Robot, free: Array) -> Array:
-    joints, settings = robot.tree.joints, robot.spec.joints
-    given = [settings[joint.name].rotor_inertia if joint.name in settings else 0.0 for joint in joints]
-    least = np.array([joint.friction / _MOST_FRICTION_DECELERATION[joint.prismatic] for joint in joints])
-    return np.maximum(given, least - free)
+    return 1 / _by_joint(np.linalg.inv(mass_matrices)).max(axis=0)
 
 
 def _driven(robot: Robot, loaded: Array) -> Array:

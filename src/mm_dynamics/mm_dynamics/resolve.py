@@ -66,14 +66,14 @@ def resolve(document: Document, scenario: Scenario, robot: Robot) -> Setup:
         },
     }
     # Gains, the step and the start all follow from this unpowered plant's geometry.
-    inertias = measure(_mm_plant.Plant({**config, "ground_normal": (0, 0, 1)}), robot, joints)
+    inertias = measure(_mm_plant.Plant({**config, "ground_normal": (0, 0, 1)}), robot, joints, config["load"])
     unpowered = _mm_plant.Plant(config)
     for index, motor in motors.motors(robot, inertias, scenario.gravity, joints).items():
         config["body"][index + 1]["motor"] = motor
     config["coupling"] = motors.couplings(robot, inertias)
     config["joint_friction"] = motors.frictions(robot, inertias)
 
-    warnings = [*robot.description.warnings]
+    warnings = [*robot.description.warnings, *inertias.warnings]
     warnings += _set_step(config, document, scenario, Stability(robot, config, inertias))
     for body, rotor in zip(config["body"][1:], inertias.rotors, strict=True):
         body["armature"] += rotor
