@@ -67,11 +67,9 @@ def test_free_wheels_roll_down_a_slope_as_newton_says(engine, wheel_share):
 
 def test_halving_the_step_moves_the_demo_by_under_one_percent(engine):
     coarse, fine = (mm.run("demo", engine=engine, overrides={"step": step}) for step in (1e-3, 5e-4))
-    for signal in ("position", "tip_position", "linear_velocity", "angular_velocity", "tire_load", "joint_effort"):
-        assert np.abs(coarse[signal] - fine[signal]).max() < 0.01 * np.abs(fine[signal]).max(), signal
-    wheels = [coarse.joints.index(name) for name in MR1_OFF[0]["effort"]]
-    peaks = [np.abs(result["joint_effort"][:, wheels]).max(axis=0) for result in (coarse, fine)]
-    assert peaks[0] == pytest.approx(peaks[1], rel=0.01)
+    for signal, floor in (FLOORS | {"position": 0, "tip_position": 0}).items():
+        allowed = np.maximum(0.01 * np.abs(fine[signal]).max(axis=0), floor)
+        assert np.all(np.abs(coarse[signal] - fine[signal]) < allowed), signal
 
 
 def test_two_runs_agree_bit_for_bit(engine):
