@@ -6,13 +6,13 @@ In a configuration a list stands for repeated elements, so numbers come in tuple
 from typing import Any
 
 import numpy as np
+from _mm_tires import assume_carcass
 
 from mm_control.kinematics import side_drive
 from mm_description.geometry import quaternion_of
 from mm_description.robot import Robot
 from mm_description.wheels import Wheel
 from mm_dynamics.scenario import Scenario
-from mm_terramechanics.carcass import assume_carcass
 
 Entry = dict[str, Any]
 

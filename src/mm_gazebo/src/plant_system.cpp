@@ -2,14 +2,12 @@
 
 #include <gz/msgs/twist.pb.h>
 
-#include <charconv>
 #include <gz/common/Console.hh>
 #include <gz/common/Mesh.hh>
 #include <gz/common/SubMesh.hh>
 #include <gz/sim/Events.hh>
 #include <gz/sim/Model.hh>
 #include <gz/sim/Util.hh>
-#include <gz/sim/components/AngularVelocity.hh>
 #include <gz/sim/components/Collision.hh>
 #include <gz/sim/components/ExternalWorldWrenchCmd.hh>
 #include <gz/sim/components/JointForceCmd.hh>
@@ -17,50 +15,20 @@
 #include <gz/sim/components/JointPositionReset.hh>
 #include <gz/sim/components/JointVelocity.hh>
 #include <gz/sim/components/JointVelocityReset.hh>
-#include <gz/sim/components/LinearVelocity.hh>
 #include <gz/sim/components/LinearVelocityCmd.hh>
 #include <gz/sim/components/Model.hh>
 #include <gz/sim/components/Name.hh>
-#include <gz/sim/components/ParentEntity.hh>
-#include <gz/sim/components/Pose.hh>
 #include <sdf/Mesh.hh>
 #include <set>
-#include <sstream>
 
 namespace mm {
 namespace {
-
-namespace components = gz::sim::components;
-using gz::sim::Entity;
-using gz::sim::EntityComponentManager;
-
-Node to_node(const sdf::Element& element) {
-  Node node{element.GetName(), element.GetValue() ? element.GetValue()->GetAsString() : "", {}, {}};
-  std::istringstream words(node.text);
-  for (std::string word; words >> word;) {
-    double number = 0;
-    const char* end = word.data() + word.size();
-    if (std::from_chars(word.data(), end, number).ptr == end) node.numbers.push_back(number);
-  }
-  for (auto child = element.GetFirstElement(); child; child = child->GetNextElement()) {
-    node.children.push_back(to_node(*child));
-  }
-  return node;
-}
-
-template <typename Component>
-auto* create(EntityComponentManager& ecm, Entity entity, const typename Component::Type& value = {}) {
-  ecm.SetComponentData<Component>(entity, value);
-  return &ecm.Component<Component>(entity)->Data();
-}
 
 Entity found(Entity entity, const std::string& name) {
   if (entity == gz::sim::kNullEntity)
     throw std::invalid_argument("Gazebo has nothing called \"" + name + '"');
   return entity;
 }
-
-Vec3 from_gz(const gz::math::Vector3d& vector) { return {vector.X(), vector.Y(), vector.Z()}; }
 
 void add(gz::msgs::Vector3d& sum, const Vec3& vector) {
   sum.set_x(sum.x() + vector.x);
@@ -123,15 +91,7 @@ void PlantSystem::attach(EntityComponentManager& ecm) {
     return found(model.LinkByName(ecm, names_.links.at(body)), names_.links.at(body));
   };
 
-  // A link's own pose and velocity are refreshed only once it has moved a micrometre, which would make a
-  // parked robot hunt. Those of an entity fixed to the link are refreshed at every step.
-  const Entity probe = ecm.CreateEntity();
-  create<components::ParentEntity>(ecm, probe, link(0));
-  ecm.SetParentEntity(probe, link(0));
-  create<components::Pose>(ecm, probe);
-  root_pose_ = create<components::WorldPose>(ecm, probe);
-  root_velocity_ = create<components::WorldLinearVelocity>(ecm, probe);
-  root_spin_ = create<components::WorldAngularVelocity>(ecm, probe);
+  root_ = Probe(ecm, link(0));
 
   const State& initial = config.initial;
   for (std::size_t i = 0; i < initial.positions.size(); ++i) {
@@ -162,11 +122,7 @@ void PlantSystem::attach(EntityComponentManager& ecm) {
 void PlantSystem::catch_up() {
   if (!std::exchange(stepped_, false)) return;
   State& state = plant_->state();
-  const auto& turn = root_pose_->Rot();
-  state.root = {from_gz(root_pose_->Pos()),
-                {turn.X(), turn.Y(), turn.Z(), turn.W()},
-                from_gz(*root_velocity_),
-                from_gz(*root_spin_)};
+  state.root = root_.motion();
   for (std::size_t i = 0; i < joints_.size(); ++i) {
     state.positions[i] = joints_[i].position->front();
     state.velocities[i] = joints_[i].velocity->front();

@@ -3,7 +3,6 @@
 #include <gz/msgs/wrench.pb.h>
 
 #include <chrono>
-#include <gz/math/Pose3.hh>
 #include <gz/sim/System.hh>
 #include <gz/transport/Node.hh>
 #include <memory>
@@ -12,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "entities.hpp"
 #include "mm_dynamics/plant.hpp"
 
 namespace mm {
@@ -60,8 +60,7 @@ class PlantSystem : public gz::sim::System,
   bool attached_ = false, stepped_ = false, reported_ = false;
   std::chrono::steady_clock::duration busy_{};
 
-  const gz::math::Pose3d* root_pose_ = nullptr;
-  const gz::math::Vector3d *root_velocity_ = nullptr, *root_spin_ = nullptr;
+  Probe root_;
   std::vector<JointData> joints_;
   std::vector<std::pair<std::size_t, gz::msgs::Wrench*>> wrenches_;
 

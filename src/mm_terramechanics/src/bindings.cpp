@@ -2,6 +2,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include "mm_terramechanics/carcass.hpp"
 #include "mm_terramechanics/tire.hpp"
 
 namespace py = pybind11;
@@ -41,4 +42,11 @@ Array steady_forces(double radius, double vertical_stiffness, double slip_stiffn
 }  // namespace
 }  // namespace mm
 
-PYBIND11_MODULE(_mm_tires, module) { module.def("steady_forces", &mm::steady_forces); }
+PYBIND11_MODULE(_mm_tires, module) {
+  module.def("steady_forces", &mm::steady_forces);
+  module.def("assume_carcass", &mm::assume_carcass);
+  py::class_<mm::Carcass>(module, "Carcass")
+      .def_readonly("stiffness", &mm::Carcass::stiffness)
+      .def_readonly("damping", &mm::Carcass::damping)
+      .def_readonly("windup_stiffness", &mm::Carcass::windup_stiffness);
+}
