@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
-from launcher import pip, specification
+from launcher import SetupError, pip, specification
 from launcher.jobs import Job, provide
 from launcher.places import digest
+from launcher.progress import say
 from launcher.toolchain import Toolchain, environments
 
 
 def install(toolchain: Toolchain) -> Path:
     """Returns the virtual environment. Being a layer of its own, a new library does not reinstall Gazebo."""
     packages = [*specification.python_packages(), *toolchain.missing_tools]
+    ros = [] if os.environ.get("ROS_DISTRO") else specification.python_packages(("ros",))
 
     def create(job: Job) -> None:
         python = job.folder / "bin" / "python"
@@ -22,5 +25,15 @@ def install(toolchain: Toolchain) -> Path:
         # With a pip of its own, `./mm shell pip install` changes this layer and not the one below.
         job.run("installing pip", [*pip.command(job, python), "install", "--ignore-installed", "pip"])
         job.run("installing the Python libraries from PyPI", [python, "-I", "-m", "pip", "install", *packages])
+        if ros:
+            _try_to_install_ros(job, python, ros)
 
-    return provide(environments() / f"python-{digest(toolchain.identity, *packages)}", create)
+    return provide(environments() / f"python-{digest(toolchain.identity, *packages, *ros)}", create)
+
+
+def _try_to_install_ros(job: Job, python: Path, wheels: list[str]) -> None:
+    """They exist for few platforms, and only the live commands need them."""
+    try:
+        job.run("installing rclpy from PyPI", [python, "-I", "-m", "pip", "install", "--only-binary=:all:", *wheels])
+    except SetupError:
+        say(f"rclpy could not be installed, so `mm sim` needs a sourced ROS 2. The log is {job.log}")

@@ -15,12 +15,12 @@ def conda_packages() -> list[str]:
     return sorted(re.findall(r"^ *- +(\S+)", text.partition("\ndependencies:")[2], re.MULTILINE))
 
 
-def python_packages() -> list[str]:
-    """All that building, running and checking need."""
+def python_packages(keys: tuple[str, ...] = ("requires", "dependencies", "dev")) -> list[str]:
+    """By default, all that building, running and checking need."""
     path = Path(ROOT, "pyproject.toml")
     text = path.read_text(encoding="utf-8")
     packages: set[str] = set()
-    for key in ("requires", "dependencies", "dev"):
+    for key in keys:
         array = re.search(rf"^{key} = (\[$.*?^\])", text, re.MULTILINE | re.DOTALL)
         try:
             packages.update(ast.literal_eval(array[1] if array else ""))

@@ -3,6 +3,8 @@
 from itertools import pairwise
 from typing import Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from mm_description.spec import FileSpec, NonNegative, Positive, Spec, Vector
@@ -68,6 +70,13 @@ class Trajectory(Spec):
             if any(len(row) != len(self.joints) for row in (point.positions, point.velocities) if row is not None):
                 raise ValueError(f"the point at {point.t:g} s needs {len(self.joints)} values, one for each joint.")
         return self
+
+    def column(self, joint: int) -> NDArray[np.float64]:
+        """Rows of the times, and of one joint's positions and velocities. A velocity that is not given is NaN."""
+        rows = [
+            (one.t, one.positions[joint], one.velocities[joint] if one.velocities else np.nan) for one in self.points
+        ]
+        return np.array(rows).T
 
 
 class Load(Spec):

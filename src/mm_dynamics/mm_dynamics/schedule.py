@@ -63,9 +63,7 @@ def joint_commands(document: Document, scenario: Scenario, robot: Robot) -> Arra
             index = joint(("trajectories", number, "joints", column), name)
             for row, point in enumerate(motion.points):
                 joint(("trajectories", number, "points", row, "positions", column), name, point.positions[column])
-            times, positions = np.array([(point.t, point.positions[column]) for point in motion.points]).T
-            given = [point.velocities[column] if point.velocities else math.nan for point in motion.points]
-            groups.append(commands.trajectory(motion.start, index, times, positions, np.array(given)))
+            groups.append(commands.trajectory(motion.start, index, *motion.column(column)))
     return commands.merge(groups)
 
 

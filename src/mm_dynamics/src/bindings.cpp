@@ -125,6 +125,11 @@ PYBIND11_MODULE(_mm_plant, module) {
       .def_property_readonly("recorded", &Plant::recorded)
       .def("command", [](Plant& plant, std::size_t joint, long mode,
                          double value) { plant.command(joint, {static_cast<mm::Mode>(mode), value}); })
+      .def("command_at",
+           [](Plant& plant, double time, std::size_t joint, long mode, double value, double rate,
+              double duration) {
+             plant.command_at(time, joint, {static_cast<mm::Mode>(mode), value, rate, duration});
+           })
       .def("command_base", &Plant::command_base)
       .def("signals",
            [](const Plant& plant) {

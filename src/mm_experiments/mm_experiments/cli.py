@@ -30,6 +30,8 @@ Settings = Annotated[
     typer.Option("--set", metavar="KEY.PATH=VALUE", help="Such as duration=60 or robot.tire.friction=0.5. Repeatable."),
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]
+Network = Annotated[bool, typer.Option("--network", help="Let ROS reach other machines. By default it does not.")]
+_ROS_ARGUMENTS = "End with --ros-args for a namespace, remapping and parameters, as on any node."
 
 
 @app.command()
@@ -56,6 +58,7 @@ def run(
 
 @app.command()
 def validate(
+    context: typer.Context,
     experiment: Experiment,
     out: Out = None,
     recording: Annotated[
@@ -64,11 +67,71 @@ def validate(
     engine: Engine = None,
     settings: Settings = None,
     overwrite: Overwrite = False,
+    speed: Annotated[float | None, typer.Option(help="Publish it on ROS 2, at this multiple of real time.")] = None,
 ) -> None:
     """Compare the simulation with a recording of the robot."""
     from mm_experiments import terminal
 
-    raise typer.Exit(0 if terminal.validate(experiment, out, recording, engine, settings or [], overwrite) else 1)
+    passed = terminal.validate(experiment, out, recording, engine, settings or [], overwrite, speed, context.obj)
+    raise typer.Exit(0 if passed else 1)
+
+
+@app.command(epilog=_ROS_ARGUMENTS)
+def sim(
+    context: typer.Context,
+    robots: Annotated[
+        list[str],
+        typer.Argument(metavar="ROBOT|EXPERIMENT...", help="A file or a built-in name; several as NAME=ROBOT."),
+    ],
+    engine: Engine = None,
+    settings: Settings = None,
+    speed: Annotated[float, typer.Option(help="A multiple of real time, or inf.")] = 1.0,
+    paused: Annotated[bool, typer.Option("--paused", help="Wait for the resume or step service.")] = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Record the results here.")] = None,
+    overwrite: Overwrite = False,
+    network: Network = False,
+) -> None:
+    """Simulate live on ROS 2, until stopped."""
+    from mm_experiments.live import commands
+    from mm_experiments.terminal import overrides_from
+
+    ros, overrides = commands.Ros(context.obj, network), overrides_from(settings or [])
+    commands.simulate(robots, overrides, ros, engine=engine, speed=speed, paused=paused, out=out, overwrite=overwrite)
+
+
+@app.command(epilog=_ROS_ARGUMENTS)
+def play(
+    context: typer.Context,
+    experiment: Experiment,
+    out: Out = None,
+    settings: Settings = None,
+    overwrite: Overwrite = False,
+    arm: Annotated[
+        bool, typer.Option("--arm", help="Let it move a PHYSICAL robot. Needs limits and a heartbeat.")
+    ] = False,
+    network: Network = False,
+) -> None:
+    """Send an experiment's commands to a live robot, and record it."""
+    from mm_experiments.live import commands
+    from mm_experiments.terminal import overrides_from
+
+    ros, overrides = commands.Ros(context.obj, network), overrides_from(settings or [])
+    raise typer.Exit(0 if commands.play(experiment, overrides, ros, armed=arm, out=out, overwrite=overwrite) else 3)
+
+
+@app.command(epilog=_ROS_ARGUMENTS)
+def twin(
+    context: typer.Context,
+    experiment: Experiment,
+    engine: Engine = None,
+    settings: Settings = None,
+    network: Network = False,
+) -> None:
+    """Simulate beside a live robot, and publish how the two differ."""
+    from mm_experiments.live import commands
+    from mm_experiments.terminal import overrides_from
+
+    commands.shadow(experiment, overrides_from(settings or []), commands.Ros(context.obj, network), engine)
 
 
 @app.command()
@@ -99,8 +162,10 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    words = sys.argv[1:]
+    ros = words.index("--ros-args") if "--ros-args" in words else len(words)
     try:
-        app(prog_name="mm")
+        app(words[:ros], prog_name="mm", obj=words[ros:])
     except InputError as error:
         _fail(str(error), 2)
     except ModuleNotFoundError as error:

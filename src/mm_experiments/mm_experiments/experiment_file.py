@@ -57,6 +57,14 @@ class Tolerance(Spec):
     ratio: NonNegative | None = Field(None, description="The largest RMS error over that of fitted kinematics.")
 
 
+class Hardware(Spec):
+    max_speed: Positive = Field(description="The most that the base may be asked for [m/s].")
+    max_yaw_rate: Positive = Field(description="Likewise [rad/s].")
+    max_joint_speed: NonNegative = Field(0.0, description="Likewise for every other joint [rad/s or m/s].")
+    feedback_timeout: Positive = Field(0.25, le=5, description="The longest wait for a new `joint_states` [s].")
+    heartbeat_timeout: Positive = Field(0.5, le=5, description="The longest wait for a `heartbeat` [s].")
+
+
 class ExperimentFile(Scenario):
     duration: Positive | None = Field(
         None, le=1e9, description="How long to simulate [s]. For `mm validate`, by default the whole recording."
@@ -64,3 +72,4 @@ class ExperimentFile(Scenario):
     rate: Positive = Field(100.0, description="Samples a second, in the bag and the results [Hz].")
     recording: RecordingSpec = Field(default_factory=RecordingSpec, description="What `mm validate` compares with.")
     tolerances: dict[str, Tolerance] = Field({}, description="By output, the errors that `mm validate` accepts.")
+    hardware: Hardware | None = Field(None, description="The limits within which `mm play --arm` drives a robot.")

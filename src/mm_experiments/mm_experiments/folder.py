@@ -7,9 +7,12 @@ import re
 from pathlib import Path
 from typing import Any
 
+from rosbags.rosbag2 import WriterError
+
 from mm_description import yaml_text
 from mm_description.errors import InputError
 from mm_dynamics.resolve import Setup
+from mm_experiments.bag.writer import BagFile
 from mm_experiments.experiment import Experiment, Source
 from mm_gazebo.sdf import exported_world
 
@@ -45,12 +48,21 @@ class Folder:
         if any(os.path.realpath(one) == os.path.realpath(recording) for one in self._earlier):
             raise InputError(f"{self.path}: holds the recording itself, which would be lost. Choose another --out.")
 
-    def clear(self) -> None:
-        for earlier in self._earlier:
-            earlier.rmdir() if earlier == self.bag else earlier.unlink()
-        self._inputs[0].parent.mkdir(parents=True, exist_ok=True)
+    def begin(self, experiment: Experiment, setup: Setup, source: str = "simulated") -> BagFile:
+        """Removes earlier results, writes the inputs, and opens the bag."""
+        try:
+            for earlier in self._earlier:
+                earlier.rmdir() if earlier == self.bag else earlier.unlink()
+            self._inputs[0].parent.mkdir(parents=True, exist_ok=True)
+            bag = BagFile(self.bag, source)
+            self._write_inputs(experiment, setup)
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be written: {error.strerror}. Choose another --out.") from None
+        except WriterError:
+            raise InputError(f"{self.path}: another run has just taken it. Choose another --out.") from None
+        return bag
 
-    def write_inputs(self, experiment: Experiment, setup: Setup) -> None:
+    def _write_inputs(self, experiment: Experiment, setup: Setup) -> None:
         """With overrides applied and Xacro expanded. Meshes and recordings stay where they are."""
         robot = experiment.robot
         own = experiment.document.data | {"robot": "robot.yaml"}

@@ -1,12 +1,13 @@
 """Runs an experiment, and stores what it gave."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
-from mm_description.errors import InputError
 from mm_dynamics.resolve import Setup
 from mm_dynamics.simulation import Stepper
+from mm_experiments.bag.writer import SampleWriter
 from mm_experiments.engines import open_engine
 from mm_experiments.experiment import Experiment, Overrides, Source, load_experiment
 from mm_experiments.folder import Folder
@@ -31,19 +32,20 @@ class Run:
             self.setup.warnings.append(f"Samples fall on steps, so the rate is {rate:.6g} Hz.")
         self.stepper = Stepper(self.setup, open_engine(engine))
         self.summary: dict[str, Any] = {}
+        self.stop = threading.Event()
 
     def carry_out(self, folder: Folder | None, sinks: Sequence[Sink] = (), verdict: Verdict | None = None) -> None:
         """A failed or interrupted run is stored as far as it got, and then raises."""
         summary = Summary(self.experiment.name, self.stepper, self.steps, self.period)
-        with interruption_deferred() as stop:
+        with interruption_deferred(self.stop):
             sinks = [summary.add, *sinks]
             if folder is None:
-                stream(self.stepper, self.steps, self.period, sinks, stop)
+                stream(self.stepper, self.steps, self.period, sinks, self.stop)
             else:
                 plots = RunSections(self.setup)
-                with closing(self._open_bag(folder)) as bag:
-                    folder.write_inputs(self.experiment, self.setup)
-                    stream(self.stepper, self.steps, self.period, [bag.add, plots.add, *sinks], stop)
+                with closing(folder.begin(self.experiment, self.setup)) as bag:
+                    writer = SampleWriter(bag, self.setup, self.experiment.spec)
+                    stream(self.stepper, self.steps, self.period, [writer.add, plots.add, *sinks], self.stop)
             self.summary = summary.content()
             sections = verdict(self.summary) if verdict and self.summary["status"] == "done" else []
             if folder is not None:
@@ -51,19 +53,6 @@ class Run:
                 write_page(folder.report, self.summary, sections + plots.sections(self.summary))
         if failure := self.stepper.failure:
             raise failure
-
-    def _open_bag(self, folder: Folder) -> Any:
-        from rosbags.rosbag2 import WriterError
-
-        from mm_experiments.bag.writer import BagWriter
-
-        try:
-            folder.clear()
-            return BagWriter(folder.bag, self.setup, self.experiment.spec)
-        except OSError as error:
-            raise InputError(f"{folder.path}: cannot be written: {error.strerror}. Choose another --out.") from None
-        except WriterError:
-            raise InputError(f"{folder.path}: another run has just taken it. Choose another --out.") from None
 
 
 def run(

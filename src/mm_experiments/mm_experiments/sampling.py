@@ -10,6 +10,7 @@ from mm_dynamics.simulation import Samples, Stepper
 
 Sink = Callable[[Samples], None]
 
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _BLOCK_STEPS, _BLOCK_SAMPLES = 4000, 400
 
 
@@ -33,20 +34,19 @@ def stream(stepper: Stepper, steps: int, period: int, sinks: Sequence[Sink], sto
 
 
 @contextmanager
-def interruption_deferred() -> Iterator[threading.Event]:
-    """Ctrl-C and SIGTERM only set the event, and take effect on leaving, once files are whole."""
-    stop = threading.Event()
+def interruption_deferred(stop: threading.Event) -> Iterator[None]:
+    """Ctrl-C, SIGTERM and a closed terminal only set the event, and take effect on leaving, once files are whole."""
     caught: list[int] = []
 
     def defer(number: int, _frame: object) -> None:
         caught.append(number)
         stop.set()
 
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    numbers = _ENDINGS if threading.current_thread() is threading.main_thread() else ()
     ours = [number for number in numbers if signal.getsignal(number) not in (signal.SIG_IGN, None)]
     handlers = {number: signal.signal(number, defer) for number in ours}
     try:
-        yield stop
+        yield
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)

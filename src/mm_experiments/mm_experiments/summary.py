@@ -8,11 +8,12 @@ import numpy as np
 from mm_description.geometry import Array, yaw_of
 from mm_dynamics.simulation import Samples, Stepper
 
-_FORMAT = 1
+FORMAT = 1
 
 
 class Summary:
-    def __init__(self, name: str, stepper: Stepper, steps: int, period: int) -> None:
+    def __init__(self, name: str, stepper: Stepper, steps: int | None, period: int) -> None:
+        """`steps` is None for a run that has no end of its own."""
         self._name, self._stepper, self._steps, self._period = name, stepper, steps, period
         setup = stepper.setup
         self._limits = np.array([body["motor"]["effort_limit"] for body in setup.config["body"][1:]])
@@ -42,12 +43,12 @@ class Summary:
         peak = {name: values.tolist() for name, values in self._peaks.items()}
         mean = {name: (values / self._count).tolist() for name, values in self._sums.items()}
         return {
-            "format": _FORMAT,
+            "format": FORMAT,
             "experiment": self._name,
             "robot": setup.robot.description.name,
             "mass": setup.robot.tree.mass,
             "engine": {"name": stepper.engine.name, "version": stepper.engine.version},
-            "status": "failed" if failure else "done" if stepper.plant.steps == self._steps else "interrupted",
+            "status": "failed" if failure else "done" if self._steps in (None, stepper.plant.steps) else "interrupted",
             "failure": failure and {"time": failure.time, "cause": failure.cause},
             "duration": round(stepper.time, 9),
             "step": setup.step,

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from mm_experiments.summary import journey
 
 
 def run(source: str, out: Path | None, engine: str | None, settings: list[str], overwrite: bool) -> None:
-    experiment = load_experiment(source, _overrides(settings))
+    experiment = load_experiment(source, overrides_from(settings))
     folder = Folder(out or unused_folder(experiment.name), overwrite)
     job = Run(experiment, engine)
     _carry_out(job, folder)
@@ -28,16 +28,29 @@ def run(source: str, out: Path | None, engine: str | None, settings: list[str], 
 
 
 def validate(
-    source: str, out: Path | None, recording: Path | None, engine: str | None, settings: list[str], overwrite: bool
+    source: str,
+    out: Path | None,
+    recording: Path | None,
+    engine: str | None,
+    settings: list[str],
+    overwrite: bool,
+    speed: float | None,
+    ros_arguments: list[str],
 ) -> bool:
-    """Whether every tolerance was met."""
+    """Whether every tolerance was met. With a `speed`, it is shown on ROS topics as it goes."""
     from mm_experiments.validation.comparison import Comparison
     from mm_experiments.validation.wording import error_table, scope, tolerance_lines
 
-    experiment = load_experiment(source, _overrides(settings))
+    experiment = load_experiment(source, overrides_from(settings))
     folder = Folder(out or unused_folder(experiment.name), overwrite)
     comparison = Comparison(experiment, recording, engine, folder)
-    _carry_out(comparison.run, folder, [comparison.collector.add], comparison.verdict)
+    with ExitStack() as stack:
+        sinks: list[Sink] = [comparison.collector.add]
+        if speed is not None:
+            from mm_experiments.live.showing import shown
+
+            sinks.append(stack.enter_context(shown(comparison.run, speed, ros_arguments)))
+        _carry_out(comparison.run, folder, sinks, comparison.verdict)
     found = comparison.run.summary["validation"]
     print("", scope(found), "", aligned(error_table(found)), "", *tolerance_lines(found), sep="\n")
     _point_to(folder)
@@ -49,7 +62,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _overrides(settings: list[str]) -> dict[str, Any]:
+def overrides_from(settings: list[str]) -> dict[str, Any]:
     overrides = {}
     for setting in settings:
         key, equals, value = setting.partition("=")

@@ -30,6 +30,8 @@ class Plant {
   void sense();
 
   void command(std::size_t joint, const Command& command) { command_at(time(), joint, command); }
+  /// `time` is when a curve begins, and no later than now.
+  void command_at(double time, std::size_t joint, const Command& command);
   void command_base(double speed, double yaw_rate);
 
   const Config& config() const { return config_; }
@@ -66,7 +68,6 @@ class Plant {
     Vec3 imu_velocity, imu_acceleration;
   };
 
-  void command_at(double time, std::size_t joint, const Command& command);
   void run_schedule();
   void run_servos(double dt);
   void run_tires(double dt);

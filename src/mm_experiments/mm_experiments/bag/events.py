@@ -9,7 +9,7 @@ import numpy as np
 from mm_control.commands import Mode, waypoint_velocities
 from mm_description.geometry import quaternion_of
 from mm_description.robot import Robot
-from mm_dynamics.scenario import Scenario, Trajectory
+from mm_dynamics.scenario import JointCommand, Scenario, Trajectory
 from mm_experiments.bag.messages import BILLION
 from mm_experiments.bag.topics import transform
 
@@ -23,8 +23,7 @@ class Event(NamedTuple):
     fields: dict[str, Any]
 
 
-def events(robot: Robot, scenario: Scenario) -> Iterator[Event]:
-    """In order of time."""
+def description_events(robot: Robot) -> Iterator[Event]:
     yield Event(0, "/robot_description", "std_msgs/msg/String", {"data": robot.description.text})
     fixed = [
         transform((0, 0), joint.parent, joint.child, np.append(joint.pose[:3, 3], quaternion_of(joint.pose)))
@@ -32,29 +31,32 @@ def events(robot: Robot, scenario: Scenario) -> Iterator[Event]:
         if joint.type == "fixed"
     ]
     yield Event(0, "/tf_static", "tf2_msgs/msg/TFMessage", {"transforms": fixed})
-    motions = map(_trajectory, sorted(scenario.trajectories, key=lambda motion: motion.start))
-    yield from heapq.merge(_targets(scenario), motions, key=lambda event: event.nanoseconds)
 
 
-def _targets(scenario: Scenario) -> Iterator[Event]:
+def command_events(scenario: Scenario) -> Iterator[Event]:
+    """In order of time."""
+    targets = (event for command in scenario.joint_commands for event in target_events(command))
+    motions = map(trajectory_event, sorted(scenario.trajectories, key=lambda motion: motion.start))
+    return iter(heapq.merge(targets, motions, key=lambda event: event.nanoseconds))
+
+
+def target_events(command: JointCommand) -> Iterator[Event]:
     """A message for each mode, since a JointState's arrays are either empty or as long as its names."""
-    for command in scenario.joint_commands:
-        time = round(command.t * BILLION)
-        for mode in Mode:
-            if targets := getattr(command, mode.name):
-                fields = {"header": (divmod(time, BILLION), ""), "name": [*targets], mode.name: [*targets.values()]}
-                yield Event(time, "/joint_commands", "sensor_msgs/msg/JointState", fields)
+    time = round(command.t * BILLION)
+    for mode in Mode:
+        if targets := getattr(command, mode.name):
+            fields = {"header": (divmod(time, BILLION), ""), "name": [*targets], mode.name: [*targets.values()]}
+            yield Event(time, "/joint_commands", "sensor_msgs/msg/JointState", fields)
 
 
-def _trajectory(motion: Trajectory) -> Event:
+def trajectory_event(motion: Trajectory) -> Event:
     """With the velocities that the run chose, so that another controller follows the same cubics."""
     start = round(motion.start * BILLION)
-    times, positions = np.array([one.t for one in motion.points]), np.array([one.positions for one in motion.points])
-    given = np.array([one.velocities or [np.nan] * len(motion.joints) for one in motion.points])
-    velocities = np.transpose([waypoint_velocities(times, *pair) for pair in zip(positions.T, given.T, strict=True)])
+    velocities = np.transpose([waypoint_velocities(*motion.column(joint)) for joint in range(len(motion.joints))])
     points = [
         {"positions": position, "velocities": velocity, "time_from_start": divmod(round(t * BILLION) - start, BILLION)}
-        for t, position, velocity in zip(times.tolist(), positions, velocities, strict=True)
+        for (t, position), velocity in zip([(one.t, one.positions) for one in motion.points], velocities, strict=True)
     ]
-    fields = {"header": (divmod(start, BILLION), ""), "joint_names": motion.joints, "points": points}
+    # No stamp means "on arrival", which stays true when the bag is played later.
+    fields = {"joint_names": motion.joints, "points": points}
     return Event(start, "/joint_trajectory", "trajectory_msgs/msg/JointTrajectory", fields)

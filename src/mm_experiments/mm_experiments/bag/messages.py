@@ -20,6 +20,10 @@ def typestore() -> Typestore:
     return get_typestore(Stores.ROS2_JAZZY)
 
 
+def nanoseconds(time: Any) -> int:
+    return time.sec * BILLION + time.nanosec
+
+
 def serialize(kind: str, fields: dict[str, Any]) -> bytes:
     return bytes(typestore().serialize_cdr(_build((Nodetype.NAME, kind), fields), kind, little_endian=True))
 

@@ -6,10 +6,26 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mm_description.geometry import Array, multiply, quaternion_of, rotate, turn_about
 from mm_description.robot import Robot
 from mm_dynamics.simulation import Samples
+from mm_experiments.bag.messages import Template
+
+# The types that each topic may have in a recording or on a robot, ours first.
+COMMAND_KINDS: dict[str, tuple[str, ...]] = {
+    "cmd_vel": ("geometry_msgs/msg/TwistStamped", "geometry_msgs/msg/Twist"),
+    "joint_commands": ("sensor_msgs/msg/JointState",),
+    "joint_trajectory": ("trajectory_msgs/msg/JointTrajectory",),
+}
+STATE_KINDS: dict[str, tuple[str, ...]] = {
+    "joint_states": ("sensor_msgs/msg/JointState",),
+    "imu": ("sensor_msgs/msg/Imu",),
+    **dict.fromkeys(("odom", "ground_truth"), ("nav_msgs/msg/Odometry",)),
+    **dict.fromkeys(("tf", "tf_static"), ("tf2_msgs/msg/TFMessage",)),
+    "robot_description": ("std_msgs/msg/String",),
+}
 
 Stamp = tuple[int, int]
 _UP, _CONJUGATE = (0, 0, 1), np.array([-1, -1, -1, 1])
@@ -23,7 +39,23 @@ class Topic:
     fields: Callable[[Stamp, Array], dict[str, Any]]  # the message for one such row
 
 
-def sampled_topics(robot: Robot) -> Iterator[Topic]:
+class Serializer:
+    """Turns samples into the messages of some topics."""
+
+    def __init__(self, topics: list[Topic]) -> None:
+        self.topics = topics
+        self._templates: list[Template] = []
+
+    def messages(self, samples: Samples, nanoseconds: NDArray[np.int64]) -> list[list[memoryview]]:
+        """By topic, then by sample."""
+        tables = [topic.values(samples) for topic in self.topics]
+        self._templates = self._templates or [
+            Template(topic.kind, table.shape[1], topic.fields) for topic, table in zip(self.topics, tables, strict=True)
+        ]
+        return [template.fill(nanoseconds, table) for template, table in zip(self._templates, tables, strict=True)]
+
+
+def sampled_topics(robot: Robot, odometry_transform: bool = True) -> Iterator[Topic]:
     root, joints = robot.description.root, [joint.name for joint in robot.tree.joints]
     yield Topic("/clock", "rosgraph_msgs/msg/Clock", _columns("time"), lambda stamp, _: {"clock": stamp})
     yield Topic(
@@ -57,7 +89,7 @@ def sampled_topics(robot: Robot) -> Iterator[Topic]:
     truth = _columns("position", "orientation", "linear_velocity", "angular_velocity")
     yield _odometry("/ground_truth", "world", root, truth)
     yield from (_contact(name, index) for index, name in enumerate(contact_topics(robot)))
-    yield _transforms(robot)
+    yield _transforms(robot, odometry_transform)
 
 
 def contact_topics(robot: Robot) -> list[str]:
@@ -101,7 +133,7 @@ def _contact(name: str, index: int) -> Topic:
     )
 
 
-def _transforms(robot: Robot) -> Topic:
+def _transforms(robot: Robot, with_odometry: bool) -> Topic:
     """world -> odom is the odometry's error, so that the robot shows where it truly is."""
     joints, root = robot.tree.joints, robot.description.root
     origins = np.array([joint.pose[:3, 3] for joint in joints])
@@ -111,7 +143,7 @@ def _transforms(robot: Robot) -> Topic:
     frames = [("odom", root), *((joint.parent, joint.child) for joint in joints), ("world", "odom")]
     # A description may have links of these names, and a frame can have only one parent.
     kept = [True] * len(frames)
-    kept[0] = "odom" not in robot.tree.frames
+    kept[0] = with_odometry and "odom" not in robot.tree.frames
     kept[-1] = kept[0] and "world" not in robot.tree.frames
 
     def values(samples: Samples) -> Array:

@@ -1,5 +1,6 @@
-"""Writes a run's samples to a rosbag2 bag in MCAP."""
+"""Writes rosbag2 bags in MCAP."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,9 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from mm_dynamics.resolve import Setup
 from mm_dynamics.scenario import Scenario
 from mm_dynamics.simulation import Samples
-from mm_experiments.bag.events import LATCHED, events
-from mm_experiments.bag.messages import BILLION, Template, serialize, typestore
-from mm_experiments.bag.topics import sampled_topics
+from mm_experiments.bag.events import LATCHED, Event, command_events, description_events
+from mm_experiments.bag.messages import BILLION, serialize, typestore
+from mm_experiments.bag.topics import Serializer, sampled_topics
 
 _FORMAT = "1"
 _UNSET = interfaces.QosTime(0, 0)
@@ -28,46 +29,50 @@ _KEPT_FOR_LATECOMERS = interfaces.Qos(
 )
 
 
-class BagWriter:
-    def __init__(self, path: Path, setup: Setup, scenario: Scenario) -> None:
+class BagFile:
+    """`source` says what the messages came from."""
+
+    def __init__(self, path: Path, source: str) -> None:
         # Version 9 is Jazzy's.
         self._writer = Writer(path, version=9, storage_plugin=StoragePlugin.MCAP)
         self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._writer.set_custom_data("mm_format", _FORMAT)
-        self._writer.set_custom_data("source", "simulated")
+        self._writer.set_custom_data("source", source)
         self._writer.open()
-        self._connections: dict[str, interfaces.Connection] = {}
+        self._connections: dict[tuple[str, str], interfaces.Connection] = {}
+        self.write, self.close = self._writer.write, self._writer.close
+
+    def connection(self, topic: str, kind: str) -> interfaces.Connection:
+        if (topic, kind) not in self._connections:
+            profiles = [_KEPT_FOR_LATECOMERS] if topic in LATCHED else []
+            added = self._writer.add_connection(topic, kind, typestore=typestore(), offered_qos_profiles=profiles)
+            self._connections[topic, kind] = added
+        return self._connections[topic, kind]
+
+    def write_event(self, event: Event) -> None:
+        self.write(self.connection(event.topic, event.kind), event.nanoseconds, serialize(event.kind, event.fields))
+
+
+class SampleWriter:
+    """Writes samples, and between them the scenario's commands."""
+
+    def __init__(self, file: BagFile, setup: Setup, scenario: Scenario) -> None:
+        self._file = file
         # Where only joint commands drive the wheels, a stream of zeros on /cmd_vel would be untrue.
         commanded = setup.config["joint_commands"][:, 1]
-        bypassed = not len(setup.config["cmd_vel"]) and any(one.joint in commanded for one in setup.robot.driven_wheels)
-        self._topics = [topic for topic in sampled_topics(setup.robot) if not (bypassed and topic.name == "/cmd_vel")]
-        self._templates: list[Template] = []
-        self._events = events(setup.robot, scenario)
+        wheels = [wheel for wheel in setup.robot.driven_wheels if wheel.joint in commanded]
+        left_out = "/cmd_vel" if wheels and not len(setup.config["cmd_vel"]) else None
+        self._serializer = Serializer([topic for topic in sampled_topics(setup.robot) if topic.name != left_out])
+        self._events = itertools.chain(description_events(setup.robot), command_events(scenario))
         self._next_event = next(self._events, None)
 
     def add(self, samples: Samples) -> None:
         stamps = np.rint(samples["time"] * BILLION).astype(np.int64)
-        tables = [topic.values(samples) for topic in self._topics]
-        self._templates = self._templates or [
-            Template(topic.kind, table.shape[1], topic.fields)
-            for topic, table in zip(self._topics, tables, strict=True)
-        ]
-        messages = [template.fill(stamps, table) for template, table in zip(self._templates, tables, strict=True)]
-        connections = [self._connection(topic.name, topic.kind) for topic in self._topics]
-        write = self._writer.write
-        for stamp, *instant in zip(stamps.tolist(), *messages, strict=True):
+        connections = [self._file.connection(topic.name, topic.kind) for topic in self._serializer.topics]
+        write = self._file.write
+        for stamp, *instant in zip(stamps.tolist(), *self._serializer.messages(samples, stamps), strict=True):
             while (event := self._next_event) and event.nanoseconds <= stamp:
-                write(self._connection(event.topic, event.kind), event.nanoseconds, serialize(event.kind, event.fields))
+                self._file.write_event(event)
                 self._next_event = next(self._events, None)
             for connection, message in zip(connections, instant, strict=True):
                 write(connection, stamp, message)
-
-    def close(self) -> None:
-        self._writer.close()
-
-    def _connection(self, topic: str, kind: str) -> interfaces.Connection:
-        if topic not in self._connections:
-            profiles = [_KEPT_FOR_LATECOMERS] if topic in LATCHED else []
-            added = self._writer.add_connection(topic, kind, typestore=typestore(), offered_qos_profiles=profiles)
-            self._connections[topic] = added
-        return self._connections[topic]

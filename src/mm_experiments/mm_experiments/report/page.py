@@ -47,19 +47,16 @@ class Section:
     table: Sequence[Sequence[str]] = ()  # with its heading first
 
 
-def write_page(path: Path, summary: dict[str, Any], sections: list[Section]) -> None:
-    engine, notes = summary["engine"], list(summary["warnings"])
+def write_page(path: Path, summary: dict[str, Any], sections: list[Section], subtitle: str = "") -> None:
+    notes = list(summary["warnings"])
     if summary["failure"]:
-        notes.insert(0, "The simulation failed at {time:.6g} s: {cause}.".format(**summary["failure"]))
+        notes.insert(0, "The run failed at {time:.6g} s: {cause}.".format(**summary["failure"]))
     elif summary["status"] == "interrupted":
         notes.insert(0, f"The run was interrupted at {summary['duration']:.6g} s.")
     figures = [_figure(plot) for section in sections for plot in section.plots]
     page = Template((Path(__file__).parent / "page.html").read_text("utf-8")).substitute(
         title=escape(summary["experiment"]),
-        subtitle=escape(
-            f"{summary['robot']} ({summary['mass']:.4g} kg), simulated for {summary['duration']:g} s "
-            f"on {engine['name']} {engine['version']} in steps of {summary['step'] * 1000:g} ms"
-        ),
+        subtitle=escape(subtitle or _simulated(summary)),
         notes="".join(f'<p class="note">{escape(note)}</p>' for note in notes),
         sections="\n".join(map(_section, sections)),
         figures=json.dumps(figures).replace("<", "\\u003c"),
@@ -67,6 +64,11 @@ def write_page(path: Path, summary: dict[str, Any], sections: list[Section]) -> 
     before, after = page.encode().split(b"/* plotly.js */")
     with path.open("wb") as file:
         file.writelines([before, _plotly_script(), after])
+
+
+def _simulated(summary: dict[str, Any]) -> str:
+    how = "on {name} {version}".format(**summary["engine"]) + f" in steps of {summary['step'] * 1000:g} ms"
+    return f"{summary['robot']} ({summary['mass']:.4g} kg), simulated for {summary['duration']:g} s {how}"
 
 
 def _plotly_script() -> bytes:

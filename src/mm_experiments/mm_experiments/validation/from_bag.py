@@ -1,33 +1,26 @@
 """A recording from a bag on our topics."""
 
-import math
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
-from mm_control.commands import Mode
 from mm_description.geometry import yaw_of
 from mm_description.robot import Robot
-from mm_dynamics.scenario import JointCommand, Trajectory, Waypoint
-from mm_experiments.bag.messages import BILLION
+from mm_dynamics.scenario import JointCommand, Trajectory
+from mm_experiments.bag.commands import CommandReader, RefusedError
 from mm_experiments.experiment import Experiment
 from mm_experiments.validation.recording import Drive, Recording, Series, base_commands
-from mm_experiments.validation.streams import Streams, nanoseconds
+from mm_experiments.validation.streams import Streams
 
 
 def read_bag(path: Path, experiment: Experiment) -> Recording:
     spec, robot = experiment.spec.recording, experiment.robot
     streams = Streams(path, spec.namespace)
-    joints = _Joints(robot, streams.bag.warnings)
     cmd_vel = streams.series("cmd_vel")
-    drive = Drive(
-        cmd_vel=base_commands(*cmd_vel) if cmd_vel else [],
-        joint_commands=joints.commands(streams.messages("joint_commands")),
-        trajectories=[one for pair in streams.messages("joint_trajectory") if (one := joints.trajectory(*pair))],
-    )
-    is_commanded = cmd_vel is not None or any(wheel.name in joints.commanded for wheel in robot.driven_wheels)
+    drive = Drive({}, base_commands(*cmd_vel) if cmd_vel else [], *_joint_commands(streams, robot))
+    is_commanded = cmd_vel is not None or any(wheel.name in drive.commanded for wheel in robot.driven_wheels)
     prefers_speeds = not is_commanded or bool(spec.inputs and spec.inputs.left)
     if spec.driven_by == "wheel_speeds" or (spec.driven_by is None and prefers_speeds):
         drive.wheel_speeds = _wheel_speeds(streams, robot)
@@ -89,55 +82,19 @@ def _add_joints(recording: Recording, streams: Streams, robot: Robot) -> None:
                 recording.outputs[f"joint_{field}/{name}"] = series
 
 
-class _Joints:
-    """Makes a bag's commands fit the robot: only to its motors, and within their travel."""
+def _joint_commands(streams: Streams, robot: Robot) -> tuple[list[JointCommand], list[Trajectory]]:
+    warnings: dict[str, None] = {}
+    reader = CommandReader(
+        robot, lambda name: warnings.setdefault(f'Commands to "{name}" are left out: no such motor.')
+    )
 
-    def __init__(self, robot: Robot, warnings: list[str]) -> None:
-        self._robot, self._warnings = robot, warnings
-        self.commanded: set[str] = set()
+    def accepted(topic: str, read: Callable[[float, Any], Any]) -> Iterator[Any]:
+        for time, message in streams.messages(topic):
+            try:
+                yield read(time, message)
+            except RefusedError as error:
+                warnings.setdefault(f"A message on /{topic} is left out: {error}")
 
-    def commands(self, messages: list[tuple[float, Any]]) -> list[JointCommand]:
-        commands: list[JointCommand] = []
-        for time, message in messages:
-            targets: dict[str, Any] = {mode.name: {} for mode in Mode}
-            for index, name in enumerate(message.name):
-                # Of a joint's position, velocity and effort, the first that is given is the target.
-                given = [(mode.name, getattr(message, mode.name)[index : index + 1]) for mode in reversed(Mode)]
-                usable = [(mode, float(value[0])) for mode, value in given if len(value) and math.isfinite(value[0])]
-                if usable and self._takes(name):
-                    mode, value = usable[0]
-                    targets[mode][name] = self._within(name, value) if mode == "position" else value
-            commands.append(JointCommand(t=time, **targets))
-        return commands
-
-    def trajectory(self, start: float, message: Any) -> Trajectory | None:
-        kept = {name: index for index, name in enumerate(message.joint_names) if self._takes(name)}
-        try:
-            points = [
-                Waypoint(
-                    t=start + nanoseconds(point.time_from_start) / BILLION,
-                    positions=[self._within(name, float(point.positions[index])) for name, index in kept.items()],
-                    velocities=point.velocities[[*kept.values()]].tolist() if len(point.velocities) else None,
-                )
-                for point in message.points
-            ]
-            return Trajectory(joints=[*kept], start=start, points=points)
-        except (ValidationError, IndexError):
-            self._warn("A trajectory without joints, positions or rising times is left out.")
-            return None
-
-    def _takes(self, name: str) -> bool:
-        index = self._robot.tree.joint_index.get(name)
-        if index in self._robot.motors:
-            self.commanded.add(name)
-        elif index not in self._robot.followers:
-            self._warn(f'Commands to "{name}" are left out, as the robot has no such motor.')
-        return index in self._robot.motors
-
-    def _within(self, name: str, position: float) -> float:
-        joint = self._robot.tree.joints[self._robot.tree.joint_index[name]]
-        return min(max(position, joint.lower), joint.upper)
-
-    def _warn(self, warning: str) -> None:
-        if warning not in self._warnings:
-            self._warnings.append(warning)
+    commands = [*accepted("joint_commands", reader.targets)], [*accepted("joint_trajectory", reader.trajectory)]
+    streams.bag.warnings += list(warnings)[:10]
+    return commands

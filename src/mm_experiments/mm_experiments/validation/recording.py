@@ -24,6 +24,12 @@ class Drive:
     joint_commands: list[JointCommand] = field(default_factory=list)
     trajectories: list[Trajectory] = field(default_factory=list)
 
+    @property
+    def commanded(self) -> set[str]:
+        """The joints that its joint commands and trajectories name."""
+        targeted = {name for one in self.joint_commands for name in (*one.position, *one.velocity, *one.effort)}
+        return targeted | {name for one in self.trajectories for name in one.joints}
+
 
 @dataclass
 class Recording:

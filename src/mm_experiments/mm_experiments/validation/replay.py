@@ -17,8 +17,7 @@ def replay(experiment: Experiment, drive: Drive, duration: float) -> tuple[Exper
     """The recording drives the base and the joints that it commands. The experiment's commands keep the rest."""
     spec, robot = experiment.spec, experiment.robot
     wheels = {wheel.name for wheel in robot.driven_wheels}
-    recorded = {name for one in drive.joint_commands for name in (*one.position, *one.velocity, *one.effort)}
-    recorded |= {name for one in drive.trajectories for name in one.joints} | wheels
+    recorded = drive.commanded | wheels
     targets = [_without(one, recorded) for one in spec.joint_commands]
     targets += [_without(one, set(drive.wheel_speeds)) for one in drive.joint_commands]
     changes = {

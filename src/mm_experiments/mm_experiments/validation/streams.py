@@ -8,18 +8,12 @@ import numpy as np
 
 from mm_description.errors import InputError
 from mm_description.geometry import Array
-from mm_experiments.bag.messages import BILLION
+from mm_experiments.bag.messages import BILLION, nanoseconds
 from mm_experiments.bag.reader import Bag
+from mm_experiments.bag.topics import COMMAND_KINDS, STATE_KINDS
 from mm_experiments.validation.recording import Series
 
-_KINDS = {
-    "cmd_vel": ("geometry_msgs/msg/TwistStamped", "geometry_msgs/msg/Twist"),
-    "joint_commands": ("sensor_msgs/msg/JointState",),
-    "joint_trajectory": ("trajectory_msgs/msg/JointTrajectory",),
-    "joint_states": ("sensor_msgs/msg/JointState",),
-    "imu": ("sensor_msgs/msg/Imu",),
-    "ground_truth": ("nav_msgs/msg/Odometry",),
-}
+_KINDS = COMMAND_KINDS | {topic: STATE_KINDS[topic] for topic in ("joint_states", "imu", "odom", "ground_truth")}
 _KEPT_WHOLE = ("joint_commands", "joint_trajectory")
 _SAME_CLOCK = BILLION  # ns: topics whose stamps lag their arrival by more than this apart are on different clocks
 
@@ -90,10 +84,6 @@ class Streams:
             times[topic] = np.where((stamps == 0) | is_off, received - lag, stamps)
         first = min(times[topic].min() for topic in sampled)
         return {topic: np.maximum(values - first, 0) / BILLION for topic, values in times.items()}
-
-
-def nanoseconds(time: Any) -> int:
-    return time.sec * BILLION + time.nanosec
 
 
 def _numbers(topic: str, message: Any) -> tuple[float, ...]:

@@ -1,0 +1,42 @@
+"""Stores a live simulation as `mm run` stores a run."""
+
+from typing import Any
+
+import numpy as np
+
+from mm_dynamics.simulation import Samples, Stepper
+from mm_experiments.bag.writer import SampleWriter
+from mm_experiments.experiment import Experiment
+from mm_experiments.folder import Folder
+from mm_experiments.report.page import write_page
+from mm_experiments.report.run_sections import RunSections
+from mm_experiments.summary import Summary
+
+_BLOCK = 10  # samples: few enough to be written within one period
+
+
+class Archive:
+    def __init__(self, folder: Folder, experiment: Experiment, stepper: Stepper, period: int) -> None:
+        self.folder, self.bag = folder, folder.begin(experiment, stepper.setup)
+        self._summary, self._plots = Summary(experiment.name, stepper, None, period), RunSections(stepper.setup)
+        self._writer = SampleWriter(self.bag, stepper.setup, experiment.spec)
+        self._waiting: list[Samples] = []
+
+    def add(self, sample: Samples) -> None:
+        self._waiting.append(sample)
+        if len(self._waiting) == _BLOCK:
+            self._flush()
+
+    def close(self, timing: dict[str, Any]) -> None:
+        try:
+            self._flush()
+        finally:
+            self.bag.close()
+        summary = self._summary.content() | {"timing": timing}
+        self.folder.write_summary(summary)
+        write_page(self.folder.report, summary, self._plots.sections(summary))
+
+    def _flush(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for sink in (self._writer, self._summary, self._plots) if waiting else ():
+            sink.add(np.stack(waiting))

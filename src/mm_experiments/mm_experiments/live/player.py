@@ -1,0 +1,185 @@
+"""The node behind `mm play`: sends an experiment's commands, and records whatever answers."""
+
+import json
+import math
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from pydantic import Field
+
+from mm_description.errors import InputError
+from mm_description.spec import Positive, Spec
+from mm_dynamics.scenario import Trajectory
+from mm_experiments.bag.messages import BILLION, nanoseconds
+from mm_experiments.bag.topics import STATE_KINDS
+from mm_experiments.bag.writer import BagFile
+from mm_experiments.experiment import Experiment
+from mm_experiments.folder import Folder
+from mm_experiments.live.guard import Guard, StopError
+from mm_experiments.live.recorder import Recorder
+from mm_experiments.live.script import Script
+from mm_experiments.live.session import Inbox, Session
+from mm_experiments.live.simulator import NOTICE, NOTICE_KIND
+from mm_experiments.report.page import write_page
+from mm_experiments.report.played_sections import played_sections
+from mm_experiments.summary import FORMAT
+
+_POLL = 0.002  # s
+_DISCOVERY = 1.0  # s, for every node on the topics to show itself
+_STOPS, _BETWEEN_STOPS = 10, 0.03  # A stop is repeated, in case one is lost.
+
+
+class Parameters(Spec):
+    wait: Positive = Field(60.0, description="How long to wait for the robot before giving up [s].")
+
+
+class Player:
+    def __init__(self, session: Session, experiment: Experiment, armed: bool) -> None:
+        self._session, self._experiment, self._setup = session, experiment, experiment.resolve()
+        self._duration = experiment.pace(self._setup.step)[0] * self._setup.step
+        self._guard = Guard(experiment) if armed else None
+        self._wait = session.parameters(Parameters(), lambda _: None, ()).wait
+        self._script = Script(session, experiment.robot, experiment.spec)
+        self._states = Inbox(session, "joint_states", STATE_KINDS["joint_states"])
+        self._notices = Inbox(session, NOTICE, [NOTICE_KIND], latched=True)
+        # Only its arrival matters, so a deadman's button may send either.
+        self._heartbeats = Inbox(session, "heartbeat", ["std_msgs/msg/Empty", "std_msgs/msg/Bool"])
+        self._clock = None if armed else Inbox(session, "/clock", ["rosgraph_msgs/msg/Clock"])
+        self._simulator: dict[str, Any] | None = None
+        self._positions: dict[str, float] = {}
+        self._simulated_time: int | None = None
+        self._elapsed = 0.0
+
+    @property
+    def _stamp(self) -> int:
+        return time.time_ns() if self._guard else self._simulated_time or 0
+
+    def run(self, folder: Folder, stop: threading.Event) -> bool:
+        """Whether it played to the end. However it ends, a stop is sent first and the results are stored after."""
+        self._await(self._missing, stop)
+        if stop.is_set():
+            return False
+        self._script.connect()
+        recorder = Recorder(self._session, self._experiment.robot, self._script.kinds, simulated=not self._guard)
+        self._await(self._missing, stop)
+        try:
+            if self._guard:
+                self._guard.check_start(self._positions)
+        except StopError as error:
+            raise InputError(f"{self._experiment.document.path}: {error}. Nothing was sent.") from None
+        source = "physical" if not self._simulator else "stand-in" if self._simulator["stand_in"] else "simulated"
+        cause = None
+        with closing(folder.begin(self._experiment, self._setup, source)) as bag:
+            try:
+                self._session.log.info(
+                    f"Playing {self._duration:g} s to a {source} robot{', ARMED' * bool(self._guard)}."
+                )
+                self._play(lambda: recorder.write(bag, self._stamp), stop)
+            except Exception as error:
+                cause = str(error) if isinstance(error, StopError) else f"{type(error).__name__}: {error}"
+            finally:
+                self._stop(recorder, bag)
+        status = "failed" if cause else "interrupted" if stop.is_set() else "done"
+        self._store(folder, source, status, cause, recorder)
+        return status == "done"
+
+    def _await(self, missing: Callable[[], str | None], stop: threading.Event) -> None:
+        """Until nothing has been missing for as long as discovery takes."""
+        began = ready_since = time.monotonic()
+        said = None
+        while not stop.is_set() and time.monotonic() - ready_since < _DISCOVERY:
+            self._session.serve(0.01)
+            self._listen()
+            if lack := missing():
+                ready_since = time.monotonic()
+                if ready_since - began > self._wait:
+                    raise InputError(f"Nothing was sent, as after {self._wait:g} s {lack}.")
+                if lack != said and ready_since - began > _DISCOVERY:
+                    self._session.log.info(f"Waiting, as {(said := lack)}.")
+
+    def _missing(self) -> str | None:
+        if not self._positions:
+            return f"nothing comes on {self._session.node.resolve_topic_name('joint_states')}"
+        if unheard := self._script.unheard():
+            return f"nobody listens on {self._session.node.resolve_topic_name(unheard[0])}"
+        return self._objection() or ("no /clock comes" if self._clock and self._simulated_time is None else None)
+
+    def _objection(self) -> str | None:
+        if self._guard:
+            return self._guard.objection()
+        if not self._simulator or self._simulator["stand_in"] or len(self._session.publishers("joint_states")) > 1:
+            return "what answers is not `mm sim` alone, and any other robot needs --arm"
+        return None if self._session.publishers(NOTICE) else "the simulator has ended"
+
+    def _listen(self) -> None:
+        for notice, _ in self._notices.take():
+            self._simulator = json.loads(notice.data)
+        for states, _ in self._states.take():
+            self._positions |= {
+                name: at for name, at in zip(states.name, states.position, strict=False) if math.isfinite(at)
+            }
+            if self._guard:
+                self._guard.hear_feedback(states)
+        for heartbeat, _ in self._heartbeats.take():
+            if self._guard and getattr(heartbeat, "data", True):
+                self._guard.hear_heartbeat()
+        for tick, _ in self._clock.take() if self._clock else ():
+            self._simulated_time = nanoseconds(tick.clock)
+
+    def _play(self, record: Callable[[], None], stop: threading.Event) -> None:
+        def now() -> float:
+            return time.monotonic() if self._guard else self._stamp / BILLION
+
+        began, period, sent = now(), 1 / self._experiment.spec.rate, -1
+        while not stop.is_set():
+            self._listen()
+            if objection := self._objection():
+                raise StopError(objection)
+            if now() - began < self._elapsed:
+                raise StopError("the simulator was reset")
+            self._elapsed = now() - began
+            if self._elapsed >= self._duration - 1e-9:
+                return
+            # At least every 50 ms, whatever the rate, so that the robot does not time out.
+            if (turn := int(self._elapsed / min(period, 0.05) + 1e-6)) > sent:
+                sent = turn
+                self._script.send(self._elapsed, self._stamp, self._check)
+                record()
+                self._session.serve(0)
+            time.sleep(_POLL)
+
+    def _check(self, motion: Trajectory) -> None:
+        if self._guard:
+            self._guard.check_trajectory(motion, self._positions)
+
+    def _stop(self, recorder: Recorder, bag: BagFile) -> None:
+        """Recording waits until every stop is out, as it may be what failed."""
+        positions = dict(self._positions)
+        for _ in range(_STOPS):
+            self._script.send_stop(self._stamp, positions)
+            time.sleep(_BETWEEN_STOPS)
+        recorder.write(bag, self._stamp)
+
+    def _store(self, folder: Folder, source: str, status: str, cause: str | None, recorder: Recorder) -> None:
+        robot, log = self._experiment.robot, self._session.log
+        if cause:
+            log.error(f"STOPPED the robot at {self._elapsed:.2f} s: {cause}.")
+        summary = {
+            "format": FORMAT,
+            "experiment": self._experiment.name,
+            "robot": robot.description.name,
+            "answered_by": source,
+            "engine": self._simulator and {key: self._simulator[key] for key in ("name", "version")},
+            "status": status,
+            "failure": cause and {"time": self._elapsed, "cause": cause},
+            "duration": round(self._elapsed, 3),
+            "warnings": [],
+            "messages": dict(recorder.counts),
+        }
+        folder.write_summary(summary)
+        subtitle = f"{robot.description.name}, a {source} robot, recorded for {self._elapsed:.1f} s"
+        write_page(folder.report, summary, played_sections(folder.bag, robot) if recorder.counts else [], subtitle)
+        log.info(f"The results are in {folder.path}.")

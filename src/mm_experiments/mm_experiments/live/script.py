@@ -1,0 +1,97 @@
+"""An experiment's commands, as a stream of messages for a robot that stops when they cease."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from mm_description.robot import Robot
+from mm_dynamics.scenario import BaseCommand, JointCommand, Scenario, Trajectory, Waypoint
+from mm_experiments.bag.events import target_events, trajectory_event
+from mm_experiments.bag.messages import BILLION, serialize
+from mm_experiments.bag.topics import COMMAND_KINDS
+from mm_experiments.live.session import Session
+
+_HOLD_WITHIN = 0.1  # s
+
+
+class Script:
+    def __init__(self, session: Session, robot: Robot, scenario: Scenario) -> None:
+        self._session, self._robot = session, robot
+        self._wheels = {wheel.name for wheel in robot.driven_wheels}
+        lists = {
+            "cmd_vel": scenario.cmd_vel,
+            "joint_commands": scenario.joint_commands,
+            "joint_trajectory": scenario.trajectories,
+        }
+        self.topics = [topic for topic, entries in lists.items() if entries]
+        timed: list[tuple[float, Any]] = [(one.t, one) for one in scenario.cmd_vel]
+        timed += [(one.t, one) for one in scenario.joint_commands] + [(one.start, one) for one in scenario.trajectories]
+        self._coming = deque(sorted(timed, key=lambda pair: pair[0]))
+        self._publishers: dict[str, tuple[Any, str]] = {}
+        self._base = BaseCommand(t=0.0) if scenario.cmd_vel else None
+        self._repeated: dict[str, dict[str, float]] = {"velocity": {}, "effort": {}}
+        self._on_trajectories: set[str] = set()
+
+    def unheard(self) -> list[str]:
+        """The topics that nobody listens on yet."""
+        return [topic for topic in self.topics if not self._session.subscribers(topic)]
+
+    def connect(self) -> None:
+        """In the types that the robot listens for."""
+        for topic in self.topics:
+            heard = {one.topic_type for one in self._session.subscribers(topic)}
+            kind = next((kind for kind in COMMAND_KINDS[topic] if kind in heard), COMMAND_KINDS[topic][0])
+            self._publishers[topic] = self._session.publisher(topic, kind), kind
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return {topic: kind for topic, (_, kind) in self._publishers.items()}
+
+    def send(self, time: float, stamp: int, check: Callable[[Trajectory], None]) -> None:
+        while self._coming and self._coming[0][0] <= time + 1e-9:
+            entry = self._coming.popleft()[1]
+            if isinstance(entry, BaseCommand):
+                self._base = entry
+                self._release(self._wheels)
+            elif isinstance(entry, JointCommand):
+                named = {*entry.position, *entry.velocity, *entry.effort}
+                self._release(named)
+                self._base = None if named & self._wheels else self._base
+                for mode, targets in self._repeated.items():
+                    targets |= getattr(entry, mode)
+                self._send_targets(stamp, position=entry.position)
+            else:
+                check(entry)
+                self._release(set(entry.joints))
+                self._on_trajectories |= set(entry.joints)
+                self._publish("joint_trajectory", trajectory_event(entry).fields)
+        if self._base:
+            self._send_base(stamp, self._base)
+        self._send_targets(stamp, **self._repeated)
+
+    def send_stop(self, stamp: int, positions: Mapping[str, float]) -> None:
+        """No speed for the base and every joint that has one. Joints on a trajectory hold `positions`."""
+        if "cmd_vel" in self._publishers:
+            self._send_base(stamp, BaseCommand(t=0.0))
+        self._send_targets(stamp, velocity={name: 0.0 for targets in self._repeated.values() for name in targets})
+        if held := sorted(self._on_trajectories & positions.keys()):
+            point = Waypoint(t=_HOLD_WITHIN, positions=[positions[name] for name in held])
+            self._publish("joint_trajectory", trajectory_event(Trajectory(joints=held, points=[point])).fields)
+
+    def _release(self, joints: set[str]) -> None:
+        self._on_trajectories -= joints
+        for mode, targets in self._repeated.items():
+            self._repeated[mode] = {name: value for name, value in targets.items() if name not in joints}
+
+    def _send_base(self, stamp: int, command: BaseCommand) -> None:
+        twist = {"linear": (command.v, 0, 0), "angular": (0, 0, command.w)}
+        stamped = {"header": (divmod(stamp, BILLION), self._robot.description.root), "twist": twist}
+        self._publish("cmd_vel", stamped if self.kinds["cmd_vel"].endswith("Stamped") else twist)
+
+    def _send_targets(self, stamp: int, **targets: dict[str, float]) -> None:
+        for event in target_events(JointCommand(t=0.0, **targets)):
+            self._publish("joint_commands", event.fields | {"header": (divmod(stamp, BILLION), "")})
+
+    def _publish(self, topic: str, fields: dict[str, Any]) -> None:
+        publisher, kind = self._publishers[topic]
+        publisher.publish(serialize(kind, fields))
