@@ -9,7 +9,7 @@ from mm_description import urdf
 from mm_description.bodies import Tree, build_tree
 from mm_description.document import Document
 from mm_description.errors import InputError
-from mm_description.geometry import Array, Shape
+from mm_description.geometry import Array, Shape, make_pose
 from mm_description.mass import Mass
 from mm_description.robot_file import LinkSettings, RobotFile
 from mm_description.wheels import Wheel, find_wheels, track_of
@@ -43,6 +43,16 @@ class Robot:
         """The shapes that the engine collides: all but those that a tire replaces."""
         replaced = [shape for wheel in self.wheels for shape in wheel.shapes]
         return [shape for shape in self.tree.bodies[body].collisions if shape not in replaced]
+
+    def tire_shapes(self, body: int) -> list[Shape]:
+        """What another robot meets of the body's tires. They must not collide with the ground."""
+        shapes = []
+        for wheel in (wheel for wheel in self.wheels if wheel.body == body):
+            (x, y, z), tire = wheel.axle, wheel.tire
+            pose = make_pose(wheel.center, (0, np.arctan2(np.hypot(x, y), z), np.arctan2(y, x)))
+            kind, size = ("cylinder", (tire.radius, tire.width)) if wheel.rolls else ("sphere", (tire.radius,))
+            shapes.append(Shape(self.tree.bodies[body].link, kind, size, pose))
+        return shapes
 
     def with_followers(self, positions: Array) -> Array:
         """The joints' positions, with each follower where its leader puts it."""

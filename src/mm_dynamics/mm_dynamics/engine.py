@@ -1,5 +1,6 @@
 """What the plant needs of a rigid-body engine."""
 
+from collections.abc import Mapping
 from typing import Any, Protocol
 
 import _mm_plant
@@ -15,8 +16,11 @@ class Engine(Protocol):
     def start(self, setup: Setup, plant: "_mm_plant.Plant") -> None:
         """Takes the plant's present state as its own. May be called again, with another setup."""
 
+    def start_together(self, setups: Mapping[str, Setup], plants: Mapping[str, "_mm_plant.Plant"]) -> None:
+        """Likewise for robots by name, which agree on the step, the ground and gravity."""
+
     def advance(self, steps: int) -> None:
-        """Steps natively and without the interpreter lock. Stops early at a fault of the plant."""
+        """Steps natively and without the interpreter lock. Stops early at a fault of a plant."""
 
     def save(self) -> Any: ...
 

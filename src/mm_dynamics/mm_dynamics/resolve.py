@@ -23,6 +23,7 @@ class Setup:
     config: Entry
     ground_friction: float  # for the engine's own collisions
     warnings: list[str]
+    site: tuple[float, float, float]  # the origin's latitude and longitude [degrees], and its altitude
 
     @property
     def step(self) -> float:
@@ -80,7 +81,8 @@ def resolve(document: Document, scenario: Scenario, robot: Robot) -> Setup:
     warnings += set_start(config, unpowered, robot, scenario, inertias, joints)
     warnings += schedule.excesses(config)
     friction = robot.spec.tire.friction if scenario.ground.friction is None else scenario.ground.friction
-    return Setup(robot, config, friction, warnings)
+    site = scenario.ground.latitude_deg, scenario.ground.longitude_deg, scenario.ground.altitude
+    return Setup(robot, config, friction, warnings, site)
 
 
 def _set_step(config: Entry, document: Document, scenario: Scenario, stability: Stability) -> list[str]:

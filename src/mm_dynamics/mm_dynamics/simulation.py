@@ -23,12 +23,14 @@ Targets = Mapping[str, float] | ArrayLike | None
 class Stepper:
     """Runs a setup from its start, and samples it."""
 
-    def __init__(self, setup: Setup, engine: Engine) -> None:
+    def __init__(self, setup: Setup, engine: Engine, *, alone: bool = True) -> None:
+        """Unless it is alone, its `World` starts and advances the engine."""
         self.setup, self.engine = setup, engine
         self.plant = _mm_plant.Plant(setup.config)
         fields = self.plant.signals()
         self.dtype = np.dtype([(name, float, tuple(filter(None, shape))) for name, *shape in fields])
-        engine.start(setup, self.plant)
+        if alone:
+            engine.start(setup, self.plant)
 
     @property
     def time(self) -> float:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from mm_description.errors import InputError
 from mm_dynamics.engine import Engine, SimulationError
 from mm_dynamics.resolve import Setup
+from mm_dynamics.sharing import check_sharing
 from mm_dynamics.simulation import Stepper
 
 
@@ -12,23 +12,27 @@ class World:
     """Each robot has a name, which is empty for one that is alone, and a stepper for its plant and its samples."""
 
     def __init__(self, setups: Mapping[str, Setup], engine: Engine) -> None:
-        if len(setups) != 1:
-            raise InputError("A world holds one robot.")
+        check_sharing(setups)
         self.setups, self.engine = dict(setups), engine
         self.step = next(iter(setups.values())).step
         self.reset()
 
     def reset(self) -> None:
         """Goes back to time zero, with new plants."""
-        self.robots = {name: Stepper(setup, self.engine) for name, setup in self.setups.items()}
+        self.robots = {name: Stepper(setup, self.engine, alone=False) for name, setup in self.setups.items()}
+        self.engine.start_together(self.setups, {name: robot.plant for name, robot in self.robots.items()})
 
     @property
     def steps(self) -> int:
-        return next(iter(self.robots.values())).plant.steps
+        return min(robot.plant.steps for robot in self.robots.values())
 
     @property
     def failure(self) -> SimulationError | None:
-        return next((robot.failure for robot in self.robots.values() if robot.failure), None)
+        """One robot's failure stops them all."""
+        for name, robot in self.robots.items():
+            if failure := robot.failure:
+                return SimulationError(failure.time, f'robot "{name}": {failure.cause}') if name else failure
+        return None
 
     def advance(self, steps: int) -> None:
         self.engine.advance(steps)

@@ -4,6 +4,7 @@ import importlib
 import itertools
 import os
 import threading
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import _mm_plant
@@ -11,6 +12,7 @@ import _mm_plant
 from mm_description.errors import InputError
 from mm_dynamics.resolve import Setup
 from mm_gazebo import sdf
+from mm_gazebo.scenery import Scenery
 
 _worlds = itertools.count()
 
@@ -23,14 +25,24 @@ class Gazebo:
         self._module = importlib.import_module("_mm_gazebo")
         self.version: str = self._module.version
         self.runner: Any = None
+        self.scenery: Scenery | None = None  # for a live simulation; without it there is only physics
 
     def start(self, setup: Setup, plant: "_mm_plant.Plant") -> None:
+        self.start_together({"": setup}, {"": plant})
+
+    def start_together(self, setups: Mapping[str, Setup], plants: Mapping[str, "_mm_plant.Plant"]) -> None:
         self._discover()
         self.runner = None
-        world = sdf.bare_world(setup, f"mm_{os.getpid()}_{next(_worlds)}")
-        bodies = sdf.named_config(setup)["body"]
-        links, joints = [body["link"] for body in bodies], [body["joint"] for body in bodies[1:]]
-        self.runner = self._module.Runner(world, sdf.model_name(setup), links, joints, plant)
+        robots = []
+        for name, model in sdf.model_names(setups).items():
+            bodies = sdf.named_config(setups[name])["body"]
+            robots.append((plants[name], model, [one["link"] for one in bodies], [one["joint"] for one in bodies[1:]]))
+        world = (
+            self.scenery.world(setups) if self.scenery else sdf.own_world(setups, f"mm_{os.getpid()}_{next(_worlds)}")
+        )
+        self.runner = self._module.Runner(world, robots)
+        if self.scenery and not any(plant.fault for plant in plants.values()):
+            self.scenery.open(self.runner)
 
     def advance(self, steps: int) -> None:
         self.runner.advance(steps)
@@ -45,6 +57,6 @@ class Gazebo:
         """The first server of a process waits two seconds for peers. Waiting in a thread lets Ctrl-C through."""
         os.environ.setdefault("GZ_IP", "127.0.0.1")
         os.environ.setdefault("GZ_PARTITION", f"mm_{os.getpid()}")
-        waiting = threading.Thread(target=self._module.wait_for_discovery, daemon=True)
+        waiting = threading.Thread(target=self._module.topics, daemon=True)
         waiting.start()
         waiting.join()

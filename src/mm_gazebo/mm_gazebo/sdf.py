@@ -1,6 +1,8 @@
 """Writes a setup as an SDF world. Gazebo's own URDF import would drop massless links and refuse some names."""
 
 import re
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from xml.etree.ElementTree import Element, indent, tostring
 
 import numpy as np
@@ -9,10 +11,16 @@ from mm_description.geometry import Array, Shape, make_pose, pose_from, quaterni
 from mm_dynamics.elements import Entry
 from mm_dynamics.markup import add, add_tree
 from mm_dynamics.resolve import Setup
+from mm_gazebo.sensors import Sensor, find_sensors
+
+_GROUND_MASK, _TIRE_MASK = 1, 2  # Shapes collide if their masks share a bit, and by default a shape has them all.
 
 
-def model_name(setup: Setup) -> str:
-    return _safe(setup.robot.description.name, {"ground"})
+def model_names(setups: Mapping[str, Setup]) -> dict[str, str]:
+    models: dict[str, str] = {}
+    for name, setup in setups.items():
+        models[name] = _safe(name or setup.robot.description.name, {"ground", "sun", *models.values()})
+    return models
 
 
 def named_config(setup: Setup) -> Entry:
@@ -28,19 +36,25 @@ def named_config(setup: Setup) -> Entry:
 
 def exported_world(setup: Setup) -> str:
     """For a plain `gz sim`: with visuals, real-time pacing, and the plant as a plugin."""
-    root, world, model = _world(setup, "mm", visible=True)
+    root, world, (model,) = _world({"": setup}, "mm", {"": find_sensors(setup.robot)[0]}, paced=True, visible=True)
     _add_system(world, "scene-broadcaster", "SceneBroadcaster")
     _add_system(world, "user-commands", "UserCommands")
-    sun = {"direction": (-0.4, 0.2, -0.9), "diffuse": (0.9, 0.9, 0.9, 1), "cast_shadows": "true"}
-    add_tree(add(world, "light", name="sun", type="directional"), sun)
     add_tree(add(model, "plugin", filename="mm_gazebo_plant", name="mm::PlantSystem"), named_config(setup))
     indent(root)
     return '<?xml version="1.0"?>\n' + tostring(root, encoding="unicode") + "\n"
 
 
-def bare_world(setup: Setup, name: str) -> str:
-    """For the server in this process, which is handed its plant: physics alone, as fast as it goes."""
-    return tostring(_world(setup, name, visible=False)[0], encoding="unicode")
+def own_world(
+    setups: Mapping[str, Setup], name: str, sensors: Mapping[str, Sequence[Sensor]] | None = None, window: bool = False
+) -> str:
+    """For the server in this process, which is handed its plants and is not paced. By default physics alone."""
+    sensors = sensors or {}
+    visible = window or any(sensor.renders for own in sensors.values() for sensor in own)
+    root, world, _ = _world(setups, name, sensors, paced=False, visible=visible)
+    if window:
+        _add_system(world, "scene-broadcaster", "SceneBroadcaster")
+        _add_window(add(world, "gui"), next(iter(setups.values())).config["initial"]["position"])
+    return tostring(root, encoding="unicode")
 
 
 def _safe(name: str, taken: set[str]) -> str:
@@ -54,28 +68,58 @@ def _add_system(world: Element, library: str, name: str) -> None:
     add(world, "plugin", filename=f"gz-sim-{library}-system", name=f"gz::sim::systems::{name}")
 
 
-def _world(setup: Setup, name: str, *, visible: bool) -> tuple[Element, Element, Element]:
+def _add_window(gui: Element, watched: Array) -> None:
+    """It has no buttons to pause or reset, which would go behind the back of whoever steps the server."""
+    bare = {"showTitleBar": ("bool", "false")}
+    hidden = {**bare, "state": ("string", "floating"), "width": ("double", 1), "height": ("double", 1)}
+    view = {"engine": "ogre2", "scene": "scene", "camera_pose": (*np.add(watched, (-3, -3, 2.5)), 0, 0.5, np.pi / 4)}
+    for library in ("MinimalScene", "GzSceneManager", "InteractiveViewControl"):
+        is_view = library == "MinimalScene"
+        layout = add(add_tree(add(gui, "plugin", filename=library, name=library), view if is_view else {}), "gz-gui")
+        for key, (kind, value) in ({**bare, "state": ("string", "docked")} if is_view else hidden).items():
+            add(layout, "property", value, key=key, type=kind)
+
+
+def _world(
+    setups: Mapping[str, Setup], name: str, sensors: Mapping[str, Sequence[Sensor]], *, paced: bool, visible: bool
+) -> tuple[Element, Element, list[Element]]:
+    setup, shared = next(iter(setups.values())), len(setups) > 1
     root = Element("sdf", version="1.10")
     world = add(root, "world", name=name)
-    pacing = {"max_step_size": setup.step, "real_time_factor": int(visible)}
+    pacing = {"max_step_size": setup.step, "real_time_factor": int(paced)}
     add_tree(add(world, "physics", name="physics", type="dart"), pacing)
     add(world, "gravity", (0, 0, -setup.config["gravity"]))
     _add_system(world, "physics", "Physics")
+    renders = {sensor.renders for own in sensors.values() for sensor in own}
+    if True in renders:
+        _add_system(world, "sensors", "Sensors")
+    if False in renders:
+        _add_system(world, "navsat", "NavSat")
+        site = dict(zip(("latitude_deg", "longitude_deg", "elevation"), setup.site, strict=True))
+        add_tree(world, {"spherical_coordinates": {"surface_model": "EARTH_WGS84", **site}})
 
     normal = setup.config["ground_normal"]
     ground = add_tree(add(world, "model", name="ground"), {"static": "true"})
     _add_pose(ground, make_pose(roll_pitch_yaw=(0, np.arctan2(normal[0], normal[2]), 0)))
     plane = {"geometry": {"plane": {"normal": (0, 0, 1), "size": (200, 200)}}}
     link = add(ground, "link", name="ground")
-    add_tree(add(link, "collision", name="collision"), {**plane, **_surface(setup)})
+    # A contact has the lower of its two shapes' frictions.
+    friction = max(one.ground_friction for one in setups.values())
+    add_tree(
+        add(link, "collision", name="collision"), {**plane, **_surface(friction, _GROUND_MASK if shared else None)}
+    )
     if visible:
         add_tree(add(link, "visual", name="visual"), {**plane, **_material((0.75, 0.75, 0.72, 1))})
-    return root, world, _add_robot(world, setup, visible)
+        sun = {"direction": (-0.4, 0.2, -0.9), "diffuse": (0.9, 0.9, 0.9, 1), "cast_shadows": "true"}
+        add_tree(add(world, "light", name="sun", type="directional"), sun)
+    models = [add(world, "model", name=model) for model in model_names(setups).values()]
+    for model, (robot, one) in zip(models, setups.items(), strict=True):
+        _add_robot(model, one, sensors.get(robot, ()), visible=visible, shared=shared)
+    return root, world, models
 
 
-def _add_robot(world: Element, setup: Setup, visible: bool) -> Element:
+def _add_robot(model: Element, setup: Setup, sensors: Sequence[Sensor], *, visible: bool, shared: bool) -> None:
     tree, config = setup.robot.tree, named_config(setup)
-    model = add(world, "model", name=model_name(setup))
     _add_pose(model, pose_from(config["initial"]["position"], config["initial"]["orientation"]))
     for index, (body, entry) in enumerate(zip(tree.bodies, config["body"], strict=True)):
         link = add(model, "link", name=entry["link"])
@@ -83,7 +127,15 @@ def _add_robot(world: Element, setup: Setup, visible: bool) -> Element:
         moments = {f"i{'xyz'[i]}{'xyz'[j]}": body.mass.inertia[i, j] for i in range(3) for j in range(i, 3)}
         add_tree(link, {"inertial": {"pose": (*body.mass.center, 0, 0, 0), "mass": body.mass.mass, "inertia": moments}})
         for number, shape in enumerate(setup.robot.colliding(index)):
-            _add_shape(add(link, "collision", name=f"collision_{number}"), shape, _surface(setup))
+            _add_shape(add(link, "collision", name=f"collision_{number}"), shape, _surface(setup.ground_friction))
+        for number, shape in enumerate(setup.robot.tire_shapes(index) if shared else []):
+            _add_shape(
+                add(link, "collision", name=f"tire_{number}"), shape, _surface(setup.ground_friction, _TIRE_MASK)
+            )
+        for sensor in (sensor for sensor in sensors if sensor.body == index):
+            link.append(deepcopy(sensor.element))
+            link[-1].set("name", _safe(sensor.name, {one.get("name", "") for one in link[:-1]}))
+            _add_pose(link[-1], sensor.pose)
         for number, shape in enumerate(body.visuals if visible else []):
             _add_shape(
                 add(link, "visual", name=f"visual_{number}"), shape, {} if shape.mesh else _material(shape.color)
@@ -97,7 +149,6 @@ def _add_robot(world: Element, setup: Setup, visible: bool) -> Element:
         ends = {"parent": config["body"][entry["parent"]]["link"], "child": entry["link"]}
         element = add(model, "joint", name=entry["joint"], type="prismatic" if joint.prismatic else "revolute")
         add_tree(element, {**ends, "axis": {"xyz": joint.axis, "dynamics": dynamics, **limits}})
-    return model
 
 
 def _add_pose(parent: Element, pose: Array) -> None:
@@ -115,8 +166,9 @@ def _add_shape(element: Element, shape: Shape, rest: Entry) -> None:
     add_tree(element, {"geometry": {shape.kind: sizes}, **rest})
 
 
-def _surface(setup: Setup) -> Entry:
-    return {"surface": {"friction": {"ode": {"mu": setup.ground_friction, "mu2": setup.ground_friction}}}}
+def _surface(friction: float, mask: int | None = None) -> Entry:
+    contact = {"contact": {"collide_bitmask": mask}} if mask else {}
+    return {"surface": {"friction": {"ode": {"mu": friction, "mu2": friction}}, **contact}}
 
 
 def _material(color: tuple[float, ...]) -> Entry:

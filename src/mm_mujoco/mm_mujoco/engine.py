@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib.util
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -34,15 +35,19 @@ class Mujoco:
         self.runner: Any = None
 
     def start(self, setup: Setup, plant: "_mm_plant.Plant") -> None:
-        model = mjcf.model(setup)
+        self.start_together({"": setup}, {"": plant})
+
+    def start_together(self, setups: Mapping[str, Setup], plants: Mapping[str, "_mm_plant.Plant"]) -> None:
+        model = mjcf.model([setup.robot for setup in setups.values()])
         if model != self._model:
             try:
                 self.runner = self._module.Runner(model)
             except ValueError as error:
                 cause = " ".join(str(error).split())
-                raise InputError(f"{setup.robot.description.path}: MuJoCo cannot load it: {cause}") from None
+                paths = " or ".join(sorted({str(setup.robot.description.path) for setup in setups.values()}))
+                raise InputError(f"{paths}: MuJoCo cannot load it: {cause}") from None
             self._model = model
-        self.runner.attach(plant, setup.ground_friction)
+        self.runner.attach([(plants[name], setup.ground_friction) for name, setup in setups.items()])
 
     def advance(self, steps: int) -> None:
         self.runner.advance(steps)

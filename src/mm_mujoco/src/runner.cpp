@@ -21,7 +21,62 @@ void put(mjtNum* to, const Vec3& vector) { to[0] = vector.x, to[1] = vector.y, t
 void put(mjtNum* to, const Quaternion& q) { to[0] = q.w, to[1] = q.x, to[2] = q.y, to[3] = q.z; }
 Vec3 take(const mjtNum* from) { return {from[0], from[1], from[2]}; }
 
-/// The model lists its bodies and joints in the plant's order, after the world.
+/// A plant, and where its bodies and joints begin in the model. They follow in the plant's order.
+struct Robot {
+  std::shared_ptr<Plant> plant;
+  int first_body, first_position, first_freedom;
+
+  void set_inertia(mjModel& model, std::size_t index, const Body& body) const {
+    const std::size_t id = first_body + index;
+    mjtNum tensor[9], axes[9];
+    put(tensor, body.inertia.x), put(tensor + 3, body.inertia.y), put(tensor + 6, body.inertia.z);
+    // mju_eig3 has an absolute tolerance, which a small link's inertia would fall under.
+    const double scale = tensor[0] + tensor[4] + tensor[8];
+    mju_scl(tensor, tensor, 1 / scale, 9);
+    mju_eig3(model.body_inertia + 3 * id, axes, model.body_iquat + 4 * id, tensor);
+    mju_scl3(model.body_inertia + 3 * id, model.body_inertia + 3 * id, scale);
+    model.body_mass[id] = body.mass;
+    put(model.body_ipos + 3 * id, body.center_of_mass);
+    model.body_sameframe[id] = mjSAMEFRAME_NONE;
+    // With the damper in write_forces(), this is implicit damping. MuJoCo's own is hidden from its
+    // constraints, so a light joint's stops would go wrong.
+    const double armature = body.armature + model.opt.timestep * body.damping;
+    if (index > 0) model.dof_armature[first_freedom + Tree::kRootFreedoms + index - 1] = armature;
+  }
+
+  // A free joint's angular velocity and moment are in the body's axes.
+  void write_state(mjData& data) const {
+    mjtNum *position = data.qpos + first_position, *velocity = data.qvel + first_freedom;
+    const State& state = plant->state();
+    put(position, state.root.position);
+    put(position + 3, state.root.orientation);
+    put(velocity, state.root.velocity);
+    put(velocity + 3, transposed_times(to_matrix(state.root.orientation), state.root.angular_velocity));
+    std::copy(state.positions.begin(), state.positions.end(), position + kRootPositions);
+    std::copy(state.velocities.begin(), state.velocities.end(), velocity + Tree::kRootFreedoms);
+  }
+
+  void read_state(const mjData& data) const {
+    State& state = plant->state();
+    const mjtNum *position = data.qpos + first_position, *velocity = data.qvel + first_freedom;
+    const Quaternion orientation{position[4], position[5], position[6], position[3]};
+    state.root = {take(position), orientation, take(velocity), to_matrix(orientation) * take(velocity + 3)};
+    std::copy_n(position + kRootPositions, state.positions.size(), state.positions.begin());
+    std::copy_n(velocity + Tree::kRootFreedoms, state.velocities.size(), state.velocities.begin());
+  }
+
+  void write_forces(mjData& data) const {
+    mjtNum* forces = data.qfrc_applied + first_freedom;
+    plant->tree().generalize(plant->wrenches(), forces);
+    put(forces + 3, transposed_times(plant->tree().motion(0).rotation, take(forces + 3)));
+    const auto& efforts = plant->efforts();
+    const auto& bodies = plant->config().bodies;
+    for (std::size_t i = 0; i < efforts.size(); ++i) {
+      forces[Tree::kRootFreedoms + i] += efforts[i] - bodies[i + 1].damping * plant->state().velocities[i];
+    }
+  }
+};
+
 class Runner {
  public:
   explicit Runner(const std::string& mjcf) {
@@ -34,36 +89,51 @@ class Runner {
     data_.reset(mj_makeData(model_.get()));
   }
 
-  /// Takes masses, the step and the ground from the plant, and starts from its state, without compiling.
-  void attach(std::shared_ptr<Plant> plant, double ground_friction) {
-    plant_ = std::move(plant);
+  /// Takes masses, the step and the ground from the plants, and starts from their state, without compiling.
+  /// Each comes with the friction of its collision shapes.
+  void attach(const std::vector<std::pair<std::shared_ptr<Plant>, double>>& plants) {
     mjModel& model = *model_;
-    const Config& config = plant_->config();
-    if (static_cast<std::size_t>(model.nv) != plant_->tree().freedoms()) {
+    std::size_t freedoms = 0;
+    for (const auto& one : plants) freedoms += one.first->tree().freedoms();
+    if (static_cast<std::size_t>(model.nv) != freedoms)
       throw std::invalid_argument("the plant is of another robot");
-    }
+    const Config& config = plants.front().first->config();
     model.opt.timestep = config.step;
     model.opt.gravity[2] = -config.gravity;
-    model.geom_friction[0] = ground_friction;
-    for (std::size_t i = 0; i < config.bodies.size(); ++i) set_inertia(i, config.bodies[i]);
+    robots_.clear();
+    int body = 1;
+    for (const auto& [plant, friction] : plants) {
+      robots_.push_back({plant, body, model.jnt_qposadr[model.body_jntadr[body]], model.body_dofadr[body]});
+      const auto& bodies = plant->config().bodies;
+      for (std::size_t i = 0; i < bodies.size(); ++i, ++body) {
+        robots_.back().set_inertia(model, i, bodies[i]);
+        for (int n = 0; n < model.body_geomnum[body]; ++n) {
+          model.geom_friction[3 * (model.body_geomadr[body] + n)] = friction;
+        }
+      }
+    }
     std::fill_n(model.geom_sameframe, model.ngeom, mjSAMEFRAME_NONE);
     mjtNum normal[3];
     put(normal, config.terrain.normal);
     mju_quatZ2Vec(model.geom_quat, normal);
     mj_setConst(&model, data_.get());
     mj_resetData(&model, data_.get());
-    write_state();
+    for (const Robot& robot : robots_) robot.write_state(*data_);
   }
 
   void advance(std::int64_t steps) {
-    for (; steps > 0 && plant_->fault().empty(); --steps) {
-      plant_->actuate();
-      if (!plant_->fault().empty()) return;
-      write_forces();
+    for (; steps > 0 && !failed(); --steps) {
+      for (const Robot& robot : robots_) {
+        robot.plant->actuate();
+        if (!robot.plant->fault().empty()) return;
+        robot.write_forces(*data_);
+      }
       mj_step(model_.get(), data_.get());
-      if (data_->warning[mjWARN_BADQACC].number > 0) plant_->fail("an acceleration grew without bound");
-      read_state();
-      plant_->sense();
+      if (data_->warning[mjWARN_BADQACC].number > 0) fail_acceleration();
+      for (const Robot& robot : robots_) {
+        robot.read_state(*data_);
+        robot.plant->sense();
+      }
     }
   }
 
@@ -94,59 +164,21 @@ class Runner {
   }
 
  private:
-  void set_inertia(std::size_t index, const Body& body) {
-    mjModel& model = *model_;
-    const std::size_t id = index + 1;
-    mjtNum tensor[9], axes[9];
-    put(tensor, body.inertia.x), put(tensor + 3, body.inertia.y), put(tensor + 6, body.inertia.z);
-    // mju_eig3 has an absolute tolerance, which a small link's inertia would fall under.
-    const double scale = tensor[0] + tensor[4] + tensor[8];
-    mju_scl(tensor, tensor, 1 / scale, 9);
-    mju_eig3(model.body_inertia + 3 * id, axes, model.body_iquat + 4 * id, tensor);
-    mju_scl3(model.body_inertia + 3 * id, model.body_inertia + 3 * id, scale);
-    model.body_mass[id] = body.mass;
-    put(model.body_ipos + 3 * id, body.center_of_mass);
-    model.body_sameframe[id] = mjSAMEFRAME_NONE;
-    // With the damper in write_forces(), this is implicit damping. MuJoCo's own is hidden from its
-    // constraints, so a light joint's stops would go wrong.
-    const double armature = body.armature + model.opt.timestep * body.damping;
-    if (index > 0) model.dof_armature[Tree::kRootFreedoms + index - 1] = armature;
+  bool failed() const {
+    return std::any_of(robots_.begin(), robots_.end(),
+                       [](const Robot& one) { return !one.plant->fault().empty(); });
   }
 
-  // A free joint's angular velocity and moment are in the body's axes.
-  void write_state() {
-    const State& state = plant_->state();
-    put(data_->qpos, state.root.position);
-    put(data_->qpos + 3, state.root.orientation);
-    put(data_->qvel, state.root.velocity);
-    put(data_->qvel + 3, transposed_times(to_matrix(state.root.orientation), state.root.angular_velocity));
-    std::copy(state.positions.begin(), state.positions.end(), data_->qpos + kRootPositions);
-    std::copy(state.velocities.begin(), state.velocities.end(), data_->qvel + Tree::kRootFreedoms);
-  }
-
-  void read_state() {
-    State& state = plant_->state();
-    const mjtNum *position = data_->qpos, *velocity = data_->qvel;
-    const Quaternion orientation{position[4], position[5], position[6], position[3]};
-    state.root = {take(position), orientation, take(velocity), to_matrix(orientation) * take(velocity + 3)};
-    std::copy_n(position + kRootPositions, state.positions.size(), state.positions.begin());
-    std::copy_n(velocity + Tree::kRootFreedoms, state.velocities.size(), state.velocities.begin());
-  }
-
-  void write_forces() {
-    mjtNum* forces = data_->qfrc_applied;
-    plant_->tree().generalize(plant_->wrenches(), forces);
-    put(forces + 3, transposed_times(plant_->tree().motion(0).rotation, take(forces + 3)));
-    const auto& efforts = plant_->efforts();
-    const auto& bodies = plant_->config().bodies;
-    for (std::size_t i = 0; i < efforts.size(); ++i) {
-      forces[Tree::kRootFreedoms + i] += efforts[i] - bodies[i + 1].damping * plant_->state().velocities[i];
-    }
+  /// Of the robot that MuJoCo's warning points to.
+  void fail_acceleration() {
+    const int freedom = data_->warning[mjWARN_BADQACC].lastinfo;
+    const auto before = [&](const Robot& robot) { return robot.first_freedom <= freedom; };
+    std::find_if(robots_.rbegin(), robots_.rend(), before)->plant->fail("an acceleration grew without bound");
   }
 
   std::unique_ptr<mjModel, decltype(&mj_deleteModel)> model_{nullptr, mj_deleteModel};
   std::unique_ptr<mjData, decltype(&mj_deleteData)> data_{nullptr, mj_deleteData};
-  std::shared_ptr<Plant> plant_;
+  std::vector<Robot> robots_;
 };
 
 }  // namespace
