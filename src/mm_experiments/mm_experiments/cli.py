@@ -161,13 +161,17 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them, as they come and at exit, costs a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     words = sys.argv[1:]
     ros = words.index("--ros-args") if "--ros-args" in words else len(words)
     try:
         app(words[:ros], prog_name="mm", obj=words[ros:])
     except InputError as error:
         _fail(str(error), 2)
+    except OSError as error:
+        _fail(f"{error.filename or 'writing the results'}: {error.strerror or error}. What was recorded is kept.", 3)
     except ModuleNotFoundError as error:
         _fail(f"the Python package {error.name} is missing. `mm doctor` says what to type.", 2)
 

@@ -15,7 +15,6 @@ from mm_description.spec import Positive, Spec
 from mm_dynamics.scenario import Trajectory
 from mm_experiments.bag.messages import BILLION, nanoseconds
 from mm_experiments.bag.topics import STATE_KINDS
-from mm_experiments.bag.writer import BagFile
 from mm_experiments.experiment import Experiment
 from mm_experiments.folder import Folder
 from mm_experiments.live.guard import Guard, StopError
@@ -81,7 +80,10 @@ class Player:
             except Exception as error:
                 cause = str(error) if isinstance(error, StopError) else f"{type(error).__name__}: {error}"
             finally:
-                self._stop(recorder, bag)
+                self._stop()
+            if cause:
+                self._session.log.error(f"STOPPED the robot at {self._elapsed:.2f} s: {cause}.")
+            recorder.write(bag, self._stamp)
         status = "failed" if cause else "interrupted" if stop.is_set() else "done"
         self._store(folder, source, status, cause, recorder)
         return status == "done"
@@ -155,18 +157,14 @@ class Player:
         if self._guard:
             self._guard.check_trajectory(motion, self._positions)
 
-    def _stop(self, recorder: Recorder, bag: BagFile) -> None:
-        """Recording waits until every stop is out, as it may be what failed."""
+    def _stop(self) -> None:
         positions = dict(self._positions)
         for _ in range(_STOPS):
             self._script.send_stop(self._stamp, positions)
             time.sleep(_BETWEEN_STOPS)
-        recorder.write(bag, self._stamp)
 
     def _store(self, folder: Folder, source: str, status: str, cause: str | None, recorder: Recorder) -> None:
         robot, log = self._experiment.robot, self._session.log
-        if cause:
-            log.error(f"STOPPED the robot at {self._elapsed:.2f} s: {cause}.")
         summary = {
             "format": FORMAT,
             "experiment": self._experiment.name,

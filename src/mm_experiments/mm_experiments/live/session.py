@@ -152,7 +152,7 @@ class Inbox:
 
     def take(self) -> list[tuple[Any, dict[str, int]]]:
         """What has arrived, each with its `source_timestamp` and `received_timestamp` in ns of system time."""
-        taken = []
+        taken: list[tuple[Any, dict[str, int]]] = []
         with self._subscription.handle as handle:
             while len(taken) < 1000 and (one := handle.take_message(self._subscription.msg_type, self._raw)):
                 taken.append(one)
