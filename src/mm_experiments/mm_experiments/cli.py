@@ -87,6 +87,7 @@ def sim(
     settings: Settings = None,
     speed: Annotated[float, typer.Option(help="A multiple of real time, or inf.")] = 1.0,
     paused: Annotated[bool, typer.Option("--paused", help="Wait for the resume or step service.")] = False,
+    gui: Annotated[bool, typer.Option("--gui", help="Open Gazebo's window.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Record the results here.")] = None,
     overwrite: Overwrite = False,
     network: Network = False,
@@ -96,7 +97,9 @@ def sim(
     from mm_experiments.terminal import overrides_from
 
     ros, overrides = commands.Ros(context.obj, network), overrides_from(settings or [])
-    commands.simulate(robots, overrides, ros, engine=engine, speed=speed, paused=paused, out=out, overwrite=overwrite)
+    commands.simulate(
+        robots, overrides, ros, engine=engine, speed=speed, paused=paused, gui=gui, out=out, overwrite=overwrite
+    )
 
 
 @app.command(epilog=_ROS_ARGUMENTS)

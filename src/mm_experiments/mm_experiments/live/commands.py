@@ -45,12 +45,13 @@ def simulate(
     engine: str | None,
     speed: float,
     paused: bool,
+    gui: bool,
     out: Path | None,
     overwrite: bool,
 ) -> None:
     members = load_members(sources, overrides)
     with _until_stopped("mm_sim", ros) as (session, stop):
-        simulator = Simulator(session, members, engine, Parameters.model_construct(speed=speed, paused=paused))
+        simulator = Simulator(session, members, engine, Parameters.model_construct(speed=speed, paused=paused), gui)
         with interruption_deferred(stop):
             simulator.run(out, overwrite, stop)
 

@@ -78,8 +78,8 @@ class Session:
             self._warned[subject] = time.monotonic()
             self.log.warning(text)
 
-    def publisher(self, topic: str, kind: str, latched: bool = False) -> Any:
-        return self.node.create_publisher(message_class(kind), topic, _profile(1 if latched else 100, latched, True))
+    def publisher(self, topic: str, kind: str, latched: bool = False, depth: int = 100) -> Any:
+        return self.node.create_publisher(message_class(kind), topic, _profile(1 if latched else depth, latched, True))
 
     def publishers(self, topic: str) -> list[Any]:
         return self.node.get_publishers_info_by_topic(self.node.resolve_topic_name(topic))

@@ -20,6 +20,7 @@ from mm_experiments.live.archive import Archive
 from mm_experiments.live.diagnostics import OK, WARN, Diagnostics, Status
 from mm_experiments.live.driver import Driver, advance
 from mm_experiments.live.members import without_commands
+from mm_experiments.live.sensors import Sensors
 from mm_experiments.live.session import Session
 from mm_experiments.live.states import StatePublisher
 from mm_experiments.live.timing import Pace
@@ -45,14 +46,16 @@ _CHANGEABLE = ("speed", "periods_per_step", "command_timeout", "command_deadline
 
 class Simulator:
     def __init__(
-        self, session: Session, members: dict[str, Experiment], engine: str | None, defaults: Parameters
+        self, session: Session, members: dict[str, Experiment], engine: str | None, defaults: Parameters, gui: bool
     ) -> None:
         self._session = session
         self._parameters = parameters = session.parameters(defaults, self._adopt, _CHANGEABLE)
         self._members = {
             name: one if parameters.play_commands else without_commands(one) for name, one in members.items()
         }
-        self._world = world = World({name: one.resolve() for name, one in self._members.items()}, open_engine(engine))
+        opened = open_engine(engine)
+        self._sensors = Sensors(session, opened, {name: one.robot for name, one in members.items()}, gui)
+        self._world = world = World({name: one.resolve() for name, one in self._members.items()}, opened)
         self._period = max(1, round(1 / max(one.spec.rate for one in members.values()) / world.step))
         self._pace = Pace(self._period * world.step, parameters.speed)
         self._paused, self._late_before = parameters.paused, 0
@@ -132,6 +135,7 @@ class Simulator:
         if folders and self._parameters.stand_in:
             raise InputError("A stand-in is recorded as a physical robot is: by `mm play`, not with --out.")
         with ExitStack() as stack:
+            stack.callback(self._sensors.close)
             stack.callback(self._report)
             for name, folder in folders.items():
                 archive = self._archives[name] = Archive(
@@ -152,6 +156,7 @@ class Simulator:
         self._session.serve(_IDLE if self._paused else min(self._pace.wait, _IDLE))
         if self._paused:
             self._listen()
+            self._sensors.idle()
         elif self._pace.wait <= 0:
             self._tick()
             self._pace.done()
@@ -161,6 +166,7 @@ class Simulator:
     def _listen(self) -> None:
         for driver in self._drivers.values():
             driver.listen(self._stamp)
+        self._sensors.publish(self._stamp - round(self._world.steps * self._world.step * BILLION))
 
     def _tick(self) -> None:
         self._listen()
