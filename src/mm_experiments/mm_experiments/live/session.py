@@ -153,7 +153,8 @@ class Inbox:
     def take(self) -> list[tuple[Any, dict[str, int]]]:
         """What has arrived, each with its `source_timestamp` and `received_timestamp` in ns of system time."""
         taken: list[tuple[Any, dict[str, int]]] = []
-        with self._subscription.handle as handle:
+        handle = self._subscription.handle
+        with handle:
             while len(taken) < 1000 and (one := handle.take_message(self._subscription.msg_type, self._raw)):
                 taken.append(one)
         if not taken and time.monotonic() - self._looked > _LOOK_AGAIN:
