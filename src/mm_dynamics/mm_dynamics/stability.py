@@ -43,6 +43,11 @@ class Stability:
         self._terms = _collect(robot, config, inertias)
         self._inertias = inertias
         self._joint_damping = np.array([joint.damping for joint in robot.tree.joints])
+        # A caster drives nothing. Its error shows in the whole robot's inertia, which the casters share out.
+        casters = [wheel for wheel in robot.wheels if not wheel.side]
+        free = (robot.swivels | {wheel.joint for wheel in casters if wheel.rolls}) - set(robot.motors)
+        self._measure = inertias.driven.copy()
+        self._measure[sorted(free)] *= len(robot.wheels) / max(len(casters), 1)
 
     def armature(self, step: float, share: float = HARMLESS_ARMATURE) -> Array | None:
         """The inertia to add to each joint, or None if that share does not make this step stable."""
@@ -51,7 +56,7 @@ class Stability:
         own = np.diagonal(explicit, axis1=1, axis2=2).max(axis=0)[ROOT_FREEDOMS:]
         least = self._inertias.free + step * self._joint_damping / 2
         for margin in (0.0, 0.7, 0.8, 1.0, 1.5, 2.5, 5.0):
-            armature = np.clip(margin * own - least, 0, share * self._inertias.driven)
+            armature = np.clip(margin * own - least, 0, share * self._measure)
             try:
                 np.linalg.cholesky(_LIMIT * self._masses(step, armature) - explicit)
             except np.linalg.LinAlgError:
@@ -65,7 +70,7 @@ class Stability:
     def cause(self, step: float) -> str:
         """What is nearest to instability."""
         rows = self._terms.rows[0]
-        masses = self._masses(step, HARMLESS_ARMATURE * self._inertias.driven)[0]
+        masses = self._masses(step, HARMLESS_ARMATURE * self._measure)[0]
         mobility = np.sum(rows * np.linalg.solve(masses, rows.T).T, axis=1)
         return self._terms.sources[int(np.argmax(mobility * self._terms.gains(step)))]
 
