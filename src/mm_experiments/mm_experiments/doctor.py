@@ -43,8 +43,7 @@ def examine(engine: str | None) -> bool:
     working = [name for name in ENGINES if _works(name)]
     if "gazebo" in working:
         _examine_gazebo()
-    ros = os.environ.get("ROS_DISTRO")
-    _say("ok" if ros else "absent", "ROS 2", ros or "None is sourced. Running, recording and validating need none.")
+    _examine_ros()
     print(f"\nThe default engine is {working[0]}. Try: mm demo" if working else "\nNo engine works.")
     return engine in working if engine else bool(working)
 
@@ -77,6 +76,18 @@ def _examine_gazebo() -> None:
         _say("OPEN", "discovery", f"GZ_IP is {address}, so other machines may hear Gazebo. Type: unset GZ_IP")
 
 
+def _examine_ros() -> None:
+    try:
+        importlib.import_module("mm_experiments.live.session")
+    except InputError as error:
+        _say("absent", "rclpy", f"For sim, play and twin: {error}")
+        return
+    _say("ok", "rclpy", os.environ.get("ROS_DISTRO") or "from PyPI, a community's build")
+    for module, use in (("tf2_msgs", "a live /tf"), ("launch_ros", "ros2 launch"), ("controller_manager", "ros2_control")):
+        found = _is_installed(module)
+        _say("ok" if found else "absent", module, f"for {use}" + ("" if found else ". Source ROS 2 Jazzy, or see docker/."))
+
+
 def _is_installed(module: str) -> bool:
     try:
         return importlib.util.find_spec(module) is not None
@@ -92,4 +103,4 @@ def _version(distribution: str) -> str:
 
 
 def _say(state: str, subject: str, text: str) -> None:
-    print(f"{state:8}{subject:11}{text}", flush=True)
+    print(f"{state:8}{subject:20}{text}", flush=True)

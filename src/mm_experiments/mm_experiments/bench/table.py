@@ -1,5 +1,6 @@
 """The speed targets, and the table of how they are met."""
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ class Row(NamedTuple):
     times: tuple[float, float]  # the figure is their ratio
     at_most: float | None = None
     at_least: float | None = None
+    unit: str = "s"
 
     @property
     def ratio(self) -> float:
@@ -26,7 +28,7 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         target = f"at most {self.at_most:g}" if self.at_most else f"at least {self.at_least:g}"
-        times = " / ".join(f"{time:.3g} s" if time > 1e-3 else f"{time * 1e6:.3g} µs" for time in self.times)
+        times = " / ".join(f"{time:.3g} {self.unit}" if time > 1e-3 else f"{time * 1e6:.3g} µs" for time in self.times)
         return f"| {self.measure} | {times} | {self.ratio:.3g} | {target} | {'met' if self.met else 'MISSED'} |"
 
 
@@ -42,7 +44,7 @@ def measure_all(engine: str | None, quick: bool) -> bool:
                 raise
             print(f"Some rows are left out. {error}")
     names = " and ".join(f"{name} {version}" for name, version in versions.items())
-    print(f"MR-1 in steps of 1 ms, on {names}, with {joblib.cpu_count()} cores. This takes up to three minutes.\n")
+    print(f"MR-1 in steps of 1 ms, on {names}, with {joblib.cpu_count()} cores. This takes a few minutes.\n")
     print("| measure | times | ratio | target | |\n| --- | --- | --- | --- | --- |", flush=True)
     met = True
     for row in _rows(list(versions), 0.2 if quick else 1):
@@ -63,6 +65,8 @@ def _rows(engines: list[str], scale: float) -> Iterator[Row]:
             run = measures.run_times(robot, 300 * scale)
             measure = f"Gazebo over MuJoCo, `mm run` of {name} for {300 * scale:g} s"
             yield Row(measure, (run["gazebo"], run["mujoco"]), at_least=target)
+    if "gazebo" in engines:
+        yield from _live_rows(60 * scale)
     if "mujoco" not in engines:
         return
     if joblib.cpu_count() > 1:
@@ -72,3 +76,18 @@ def _rows(engines: list[str], scale: float) -> Iterator[Row]:
     start = measures.start_times(round(15 * scale))
     yield Row("`mm --help` over importing NumPy", (start["help"], start["numpy"]), at_most=2)
     yield Row("`mm run` of 1 s on MuJoCo over importing NumPy", (start["run"], start["numpy"]), at_most=6)
+
+
+def _live_rows(duration: float) -> Iterator[Row]:
+    try:
+        from mm_experiments.bench.live import measure_live
+    except InputError as error:
+        print(f"The live rows are left out, as {error}", file=sys.stderr)
+        return
+    first, early, last, latency = measure_live(duration)
+    wall = last.wall - first.wall
+    yield Row("live on Gazebo: simulated over wall time", (last.simulated - first.simulated, wall), at_least=0.995)
+    yield Row("live: processor over wall time", (last.processor - first.processor, wall), at_most=1)
+    yield Row("live: a command's 99th percentile latency over the period", (latency, 0.01), at_most=2)
+    memory = (last.memory, early.memory)
+    yield Row("live: memory at the end over at a quarter, with nothing read", memory, at_most=1.02, unit="MB")

@@ -22,7 +22,7 @@ try:
     from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
     from rclpy.signals import SignalHandlerOptions
 except ImportError as error:
-    raise InputError(f"this command needs rclpy, which does not load ({error}). {HOW_TO_GET}") from None
+    raise InputError(f"rclpy does not load ({error}). {HOW_TO_GET}") from None
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
 _LOOK_AGAIN = 0.1  # s, between looks at who publishes
