@@ -47,6 +47,15 @@ def described(folder, rover, plugins="", **changes):
     return folder / "rover.urdf"
 
 
+def meshed(path):
+    """Makes each wheel's collision shape the mesh of an octahedron."""
+    corners = "".join(f"v {x} {y} {z}\n" for x, y, z in ROVER.radius * np.vstack([np.eye(3), -np.eye(3)]))
+    faces = "".join(f"f {x} {y} {z}\n" for x in (1, 4) for y in (2, 5) for z in (3, 6))
+    path.with_suffix(".obj").write_text(corners + faces)
+    path.write_text(re.sub("<cylinder[^>]*>", f'<mesh filename="{path.with_suffix(".obj")}"/>', path.read_text()))
+    return path
+
+
 def world(folder, models, step=0.001):
     """With Gazebo's default systems. The models stand in a row along y."""
     includes = "".join(
@@ -94,7 +103,7 @@ def yard(gazebo, tmp_path_factory):
     folder = tmp_path_factory.mktemp("yard")
     turned, light = ROVER.but(axes="turned"), ROVER.but(wheel_share=0.002)
     models = {
-        "parked": described(folder, ROVER),
+        "parked": meshed(described(folder, ROVER)),
         "rolling": described(folder, turned, spinning(turned, SPEED), rolling_radius=0.95 * ROVER.radius),
         "blocked": described(folder, ROVER, spinning(ROVER, SPEED), friction=0.3),
         "light": described(folder, light),

@@ -37,12 +37,13 @@ class Gazebo:
         for name, model in sdf.model_names(setups).items():
             bodies = sdf.named_config(setups[name])["body"]
             robots.append((plants[name], model, [one["link"] for one in bodies], [one["joint"] for one in bodies[1:]]))
-        world = (
-            self.scenery.world(setups) if self.scenery else sdf.own_world(setups, f"mm_{os.getpid()}_{next(_worlds)}")
-        )
-        self.runner = self._module.Runner(world, robots)
-        if self.scenery and not any(plant.fault for plant in plants.values()):
-            self.scenery.open(self.runner)
+        if self.scenery is None:
+            self.runner = self._module.Runner(sdf.own_world(setups, f"mm_{os.getpid()}_{next(_worlds)}"), robots)
+            return
+        self.runner = self._module.Runner(self.scenery.world(setups), robots)
+        for fault in filter(None, (plant.fault for plant in plants.values())):
+            raise InputError(f"{fault}. Check `initial`, and the description's sensors by Gazebo's first message.")
+        self.scenery.open(self.runner)
 
     def advance(self, steps: int) -> None:
         self.runner.advance(steps)

@@ -55,8 +55,9 @@ class Sensor:
             yield Stream("points", f"{topic}/points", self.link)
 
     def moved_to(self, folder: str) -> "Sensor":
-        """The same, with all its topics in a folder of their own."""
+        """The same, with all its topics in a folder of their own, and without the frame, at which SDF warns."""
         element = deepcopy(self.element)
+        element[:] = [child for child in element if child.tag != "gz_frame_id"]
         _set(element, "topic", f"{folder}/data")
         for camera in element.findall("camera"):
             _set(camera, "camera_info_topic", f"{folder}/camera_info")
