@@ -31,6 +31,14 @@ def install(toolchain: Toolchain) -> Path:
     return provide(environments() / f"python-{digest(toolchain.identity, *packages, *ros)}", create)
 
 
+def ros_variables(venv: Path) -> dict[str, str]:
+    """What rclpy's wheels would restart each Python to set. That aborts `gz sim`, which has a Python inside."""
+    folders = sorted(map(str, venv.glob("lib/python*/site-packages/ros_*.libs")))
+    if not folders:
+        return {}
+    return {"LD_LIBRARY_PATH": os.pathsep.join([str(venv / "lib"), *folders]), "_ROS_WHEELS_BOOTSTRAP_COMPLETE": "1"}
+
+
 def _try_to_install_ros(job: Job, python: Path, wheels: list[str]) -> None:
     """They exist for few platforms, and only the live commands need them."""
     try:

@@ -38,6 +38,7 @@ def prepare(gazebo: str, workspace: str) -> dict[str, str]:
             "MM_GAZEBO": gazebo,
         }
         native.build(job, build, variables, sources)
+        variables.update(libraries.ros_variables(venv))
         programs.mkdir(exist_ok=True)
         if not (programs / "mm").is_symlink():
             (programs / "mm").symlink_to(Path(places.ROOT, "mm"))

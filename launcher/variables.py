@@ -6,7 +6,14 @@ import os
 
 from launcher.places import ROOT, search_path
 
-_SEARCH_PATHS = ("PATH", "PYTHONPATH", "CMAKE_PREFIX_PATH", "GZ_CONFIG_PATH", "GZ_SIM_SYSTEM_PLUGIN_PATH")
+_SEARCH_PATHS = (
+    "PATH",
+    "PYTHONPATH",
+    "CMAKE_PREFIX_PATH",
+    "GZ_CONFIG_PATH",
+    "GZ_SIM_SYSTEM_PLUGIN_PATH",
+    "LD_LIBRARY_PATH",
+)
 
 
 def activated(variables: dict[str, str]) -> dict[str, str]:
