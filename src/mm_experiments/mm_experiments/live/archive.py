@@ -20,15 +20,18 @@ class Archive:
         self.folder, self.bag = folder, folder.begin(experiment, stepper.setup)
         self._summary, self._plots = Summary(experiment.name, stepper, None, period), RunSections(stepper.setup)
         self._writer = SampleWriter(self.bag, stepper.setup, experiment.spec)
+        self._stepper = stepper
         self._waiting: list[Samples] = []
 
-    def add(self, sample: Samples) -> None:
-        self._waiting.append(sample)
+    def take_sample(self) -> None:
+        self._waiting.append(self._stepper.sample())
         if len(self._waiting) == _BLOCK:
             self._flush()
 
     def close(self, timing: dict[str, Any]) -> None:
         try:
+            if not self._stepper.failure:
+                self.take_sample()
             self._flush()
         finally:
             self.bag.close()

@@ -170,6 +170,9 @@ class Simulator:
 
     def _tick(self) -> None:
         self._listen()
+        # Only now does a sample hold the cmd_vel that acts from its instant on.
+        for archive in self._archives.values():
+            archive.take_sample()
         advance(self._world, self._drivers.values(), self._period)
         if not self._world.failure:
             self._publish()
@@ -178,11 +181,8 @@ class Simulator:
         stamp = self._stamp
         # The first robot has the clock, which goes last.
         for name, stepper in reversed(self._world.robots.items()):
-            sample = stepper.sample()
-            self._states[name].publish(sample, stamp)
+            self._states[name].publish(stepper.sample(), stamp)
             self._drivers[name].timing.answered()
-            if name in self._archives:
-                self._archives[name].add(sample)
 
     def _figures(self, name: str) -> dict[str, Any]:
         return self._pace.figures() | self._drivers[name].timing.figures()
