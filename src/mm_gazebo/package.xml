@@ -2,7 +2,7 @@
 <package format="3">
   <name>mm_gazebo</name>
   <version>0.1.0</version>
-  <description>The plant as a Gazebo system plugin, and a Gazebo server that runs inside Python.</description>
+  <description>The plant, and its tires alone, as Gazebo system plugins, and a Gazebo server that runs inside Python.</description>
   <maintainer email="maintainers@example.com">mm maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -131,18 +131,13 @@ def yard(gazebo, tmp_path_factory):
         place = f"pose: {{position: {{y: -5, z: {FLOOR + ROVER.radius}}}}}"
         late = described(folder, ROVER, DIFF_DRIVE)
         request("create", "EntityFactory", f'sdf_filename: "{late}", name: "late", {place}')
-        first(lambda _, found: "late" in found)
-        gz(
-            "topic",
-            "-t",
-            "/cmd_vel",
-            "-m",
-            "gz.msgs.Twist",
-            "-p",
-            f"linear: {{x: {SPEED}}}, angular: {{z: {YAW_RATE}}}",
-        )
-        moved, _ = first(lambda _, found: found["late"][0] > 0.01)
-        start, before = first(lambda time, _: time > moved + 1)
+        now, found = first(lambda _, found: "late" in found)
+        twist = f"linear: {{x: {SPEED}}}, angular: {{z: {YAW_RATE}}}"
+        # The command sends its message once, whether or not it has found the subscriber yet.
+        while found["late"][0] < 0.01:
+            gz("topic", "-t", "/cmd_vel", "-m", "gz.msgs.Twist", "-p", twist)
+            now, found = first(lambda time, found, sent=now: found["late"][0] >= 0.01 or time > sent + 3)
+        start, before = first(lambda time, _: time > max(now + 1, 2))
         end, after = first(lambda time, _: time > start + 0.5)
         request("remove", "Entity", 'name: "late", type: MODEL')
         gone, _ = first(lambda _, found: "late" not in found)

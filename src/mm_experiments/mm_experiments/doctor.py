@@ -83,9 +83,17 @@ def _examine_ros() -> None:
         _say("absent", "rclpy", f"For sim, play and twin: {error}")
         return
     _say("ok", "rclpy", os.environ.get("ROS_DISTRO") or "from PyPI, a community's build")
-    for module, use in (("tf2_msgs", "a live /tf"), ("launch_ros", "ros2 launch"), ("controller_manager", "ros2_control")):
+    for module, use in (
+        ("tf2_msgs", "a live /tf"),
+        ("launch_ros", "ros2 launch"),
+        ("controller_manager", "ros2_control"),
+    ):
         found = _is_installed(module)
-        _say("ok" if found else "absent", module, f"for {use}" + ("" if found else ". Source ROS 2 Jazzy, or see docker/."))
+        _say(
+            "ok" if found else "absent",
+            module,
+            f"for {use}" + ("" if found else ". Source ROS 2 Jazzy, or see docker/."),
+        )
 
 
 def _is_installed(module: str) -> bool:
