@@ -17,6 +17,7 @@ from mm_description import urdf
 ROVER = Rover()
 FLOOR = 0.3  # the height of the user's ground
 SPEED, YAW_RATE = 0.5, 0.6
+GAIN = 3.0  # N m s/rad
 DIFF_DRIVE = f"""
 <plugin filename="gz-sim-diff-drive-system" name="gz::sim::systems::DiffDrive">
   <left_joint>port_0</left_joint><left_joint>port_1</left_joint>
@@ -25,10 +26,13 @@ DIFF_DRIVE = f"""
 </plugin>"""
 
 
-def spinning(rover, speed):
+def spinning(rover, speed, gain=None):
+    """By a velocity command, or by an effort of `gain` times the error."""
+    loop = f"<use_force_commands>true</use_force_commands><p_gain>{gain}</p_gain><i_gain>0</i_gain>" if gain else ""
     return "".join(
         '<plugin filename="gz-sim-joint-controller-system" name="gz::sim::systems::JointController">'
-        f"<joint_name>{name}</joint_name><initial_velocity>{sign * speed / rover.radius}</initial_velocity></plugin>"
+        f"<joint_name>{name}</joint_name><initial_velocity>{sign * speed / rover.radius}</initial_velocity>"
+        f"{loop}</plugin>"
         for name, sign in zip(rover.hubs, rover.signs, strict=True)
     )
 
@@ -107,6 +111,7 @@ def yard(gazebo, tmp_path_factory):
         "rolling": described(folder, turned, spinning(turned, SPEED), rolling_radius=0.95 * ROVER.radius),
         "blocked": described(folder, ROVER, spinning(ROVER, SPEED), friction=0.3),
         "light": described(folder, light),
+        "powered": described(folder, ROVER, spinning(ROVER, SPEED, GAIN)),
     }
     environment = private(folder)
 
@@ -162,6 +167,11 @@ def test_free_wheels_too_light_for_the_assumed_damping_stay_still(yard):
 def test_model_rolls_at_its_rolling_radius_whichever_way_its_axes_point(yard):
     # The joints' drive bears the rolling resistance, so the tires do not slip.
     assert yard["rate"]["rolling"] == pytest.approx([0.95 * SPEED, 0, 0, 0], abs=1e-4)
+
+
+def test_effort_loops_lag_by_what_the_rolling_resistance_takes(yard):
+    lag = ROVER.resistance * ROVER.share * ROVER.radius / GAIN
+    assert yard["rate"]["powered"] == pytest.approx([SPEED - lag * ROVER.radius, 0, 0, 0], abs=1e-4)
 
 
 def test_rims_stop_at_a_wall(yard):

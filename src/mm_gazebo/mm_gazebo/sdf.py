@@ -137,8 +137,9 @@ def _add_robot(model: Element, setup: Setup, sensors: Sequence[Sensor], *, visib
             link[-1].set("name", _safe(sensor.name, {one.get("name", "") for one in link[:-1]}))
             _add_pose(link[-1], sensor.pose)
         for number, shape in enumerate(body.visuals if visible else []):
+            has_colors = shape.mesh and shape.mesh.suffix.lower() != ".stl"
             _add_shape(
-                add(link, "visual", name=f"visual_{number}"), shape, {} if shape.mesh else _material(shape.color)
+                add(link, "visual", name=f"visual_{number}"), shape, {} if has_colors else _material(shape.color)
             )
 
     for index, (joint, entry) in enumerate(zip(tree.joints, config["body"][1:], strict=True)):
