@@ -1,0 +1,95 @@
+"""Gives joints to ros2_control. Each joint has one owner, so whatever else would command them is refused."""
+
+import re
+from dataclasses import dataclass, replace
+
+from mm_control import controllers
+from mm_description.document import Document
+from mm_description.errors import InputError
+from mm_dynamics.resolve import Setup
+from mm_dynamics.ros2_control import generation
+from mm_dynamics.ros2_control.reading import Controller, ControllerFile, read_controllers
+from mm_dynamics.ros2_control.tags import with_tags
+from mm_dynamics.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Handover:
+    setup: Setup  # with the joints marked as external, and the tags in its description
+    joints: list[str]
+    controller_file: str
+    controllers: list[str]
+
+
+def hand_over(document: Document, scenario: Scenario, setup: Setup) -> Handover:
+    robot = setup.robot
+    description, joints = with_tags(robot)
+    for name in joints:
+        if not re.fullmatch(r"[^\W_]([\w-]*[^\W_])?", name) or name == "world":
+            problem = f'ros2_control and Gazebo cannot share the joint name "{name}". Rename it.'
+            raise InputError(f"{robot.description.path}: {problem}")
+    _check_schedule(document, scenario, setup, joints)
+    if file := read_controllers(robot):
+        _check_claims(file, joints)
+        text, names = generation.adapted_file(file), [controller.name for controller in file.controllers]
+    else:
+        if missing := [setup.joints[motor] for motor in robot.motors if setup.joints[motor] not in joints]:
+            problem = f'<ros2_control>: "{missing[0]}" has no effort command interface, which its controller needs.'
+            raise InputError(f"{robot.description.path}: {problem} Add one, or name your own `controllers` file.")
+        text, names = generation.generated_file(setup)
+
+    bodies = [
+        {**body, "motor": {**body["motor"], "external": 1}} if body.get("joint") in joints else body
+        for body in setup.config["body"]
+    ]
+    tagged = replace(robot, description=replace(robot.description, text=description))
+    # ros2_control honours the whole file.
+    warnings = [one for one in setup.warnings if not (file and one.startswith(f"{file.manager.document.path}: "))]
+    handed = replace(setup, robot=tagged, config={**setup.config, "body": bodies}, warnings=warnings)
+    return Handover(handed, joints, text, names)
+
+
+def _check_schedule(document: Document, scenario: Scenario, setup: Setup, joints: list[str]) -> None:
+    commanded = {
+        "cmd_vel": [wheel.name for wheel in setup.robot.driven_wheels if scenario.cmd_vel],
+        "joint_commands": [name for one in scenario.joint_commands for name in one.position | one.velocity | one.effort],
+        "trajectories": [name for motion in scenario.trajectories for name in motion.joints],
+    }
+    for key, names in commanded.items():
+        if name := next((one for one in names if one in joints), None):
+            advice = f"Leave it out with `--set {key}=[]`. `mm play` sends an experiment's commands to the controllers."
+            raise document.error((key,), f'"{name}" has two owners, ros2_control and this schedule. {advice}')
+
+
+def _check_claims(file: ControllerFile, joints: list[str]) -> None:
+    owners: dict[str, str] = {}
+    chainable = tuple(f"{controller.name}/" for controller in file.controllers)
+    for controller in file.controllers:
+        for key, interfaces in _claims(controller):
+            for name in controller.names(key):
+                if name.startswith(chainable):
+                    continue
+                if interfaces != ["effort"]:
+                    problem = f'commands the {" and ".join(interfaces)} of "{name}", which would bypass its motor.'
+                    raise controller.error(key, f"{problem} Command effort, or chain it onto a pid_controller that does.")
+                if name not in joints:
+                    raise controller.error(key, f'"{name}" has no effort command interface in <ros2_control>.')
+                if owners.setdefault(name, controller.name) != controller.name:
+                    raise controller.error(key, f'"{name}" has two owners, {owners[name]} and {controller.name}.')
+
+
+def _claims(controller: Controller) -> list[tuple[str, list[str]]]:
+    """The keys that list what a standard controller commands, and through which interfaces."""
+    family = controller.kind.partition("_controllers/")[0]
+    if family in ("position", "velocity", "effort"):
+        return [("joint", [family]), ("joints", [family])]
+    if controller.kind == controllers.DIFF_DRIVE:
+        return [("left_wheel_names", ["velocity"]), ("right_wheel_names", ["velocity"])]
+    if controller.kind == controllers.PID:
+        return [("dof_names", controller.names("command_interface"))]
+    if controller.kind == controllers.TRAJECTORY:
+        key = "command_joints" if controller.names("command_joints") else "joints"
+        return [(key, controller.names("command_interfaces"))]
+    if controller.kind.startswith("forward_command_controller/"):
+        return [("joints", controller.names("interface_name"))]
+    return []
