@@ -1,5 +1,7 @@
 #include "mm_dynamics/config.hpp"
 
+#include <algorithm>
+
 namespace mm {
 namespace {
 
@@ -59,7 +61,8 @@ Motor read_motor(const Node& node) {
       {node["velocity_limit"].number(), node["acceleration_limit"].number(), node["bandwidth"].number()}};
   return {servo,
           {mode_of(node["mode"].number(), node["mode"]), node["target"].number()},
-          node["integral"].number()};
+          node["integral"].number(),
+          !node.all("external").empty()};
 }
 
 Wheel read_wheel(const Node& node, std::size_t bodies) {
@@ -125,6 +128,7 @@ Config::Config(const Node& node) {
     drive.push_back(
         {index_below((*entry)["joint"], joints), command[0], command[1], odometry[0], odometry[1]});
   }
+  for (const Node* entry : node.all("cmd_vel_limits")) std::copy_n(entry->exactly(4).begin(), 4, base_limits.begin());
   for (const Node* entry : node.all("load")) {
     const Node& n = *entry;
     loads.push_back({index_below(n["body"], bodies.size()),

@@ -19,7 +19,7 @@ Plant::Plant(Config config)
   for (const Wheel& wheel : config_.wheels) tires_.push_back(wheel.initial);
   for (std::size_t joint = 0; joint < servos_.size(); ++joint) {
     const Motor& motor = config_.motors[joint];
-    command(joint, motor.initial);
+    servos_[joint].reference.begin(motor.initial, 0, state_.positions[joint], state_.velocities[joint]);
     if (motor.initial.mode == Mode::kPosition) servos_[joint].reference.position = motor.initial.value;
     servos_[joint].integral = motor.initial_integral;
   }
@@ -60,12 +60,20 @@ void Plant::sense() {
 }
 
 void Plant::command_at(double time, std::size_t joint, const Command& command) {
-  servos_.at(joint).reference.begin(command, time, state_.positions[joint], state_.velocities[joint]);
+  if (config_.motors.at(joint).external) return;
+  servos_[joint].reference.begin(command, time, state_.positions[joint], state_.velocities[joint]);
+}
+
+void Plant::command_externally(std::size_t joint, double effort) {
+  Command& command = servos_.at(joint).reference.command;
+  if (effort != 0 || command.mode == Mode::kEffort) command = {Mode::kEffort, effort};
 }
 
 void Plant::command_base(double speed, double yaw_rate) {
   now_.commanded_speed = speed;
   now_.commanded_yaw_rate = yaw_rate;
+  speed = std::clamp(speed, config_.base_limits[0], config_.base_limits[1]);
+  yaw_rate = std::clamp(yaw_rate, config_.base_limits[2], config_.base_limits[3]);
   for (const DriveWheel& wheel : config_.drive) {
     command(wheel.joint,
             {Mode::kVelocity, wheel.rate_per_speed * speed + wheel.rate_per_yaw_rate * yaw_rate});

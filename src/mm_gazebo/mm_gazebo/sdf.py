@@ -150,6 +150,7 @@ def _add_robot(model: Element, setup: Setup, sensors: Sequence[Sensor], *, visib
         ends = {"parent": config["body"][entry["parent"]]["link"], "child": entry["link"]}
         element = add(model, "joint", name=entry["joint"], type="prismatic" if joint.prismatic else "revolute")
         add_tree(element, {**ends, "axis": {"xyz": joint.axis, "dynamics": dynamics, **limits}})
+    model.extend(setup.plugins)
 
 
 def _add_pose(parent: Element, pose: Array) -> None:

@@ -102,6 +102,7 @@ void PlantSystem::attach(EntityComponentManager& ecm) {
     joints_.push_back({create<components::JointPosition>(ecm, joint, {0.0}),
                        create<components::JointVelocity>(ecm, joint, {0.0}),
                        create<components::JointForceCmd>(ecm, joint, {0.0})});
+    external_.add(ecm, *plant_, i, joint);
   }
   const Vec3 velocity_in_root = transposed_times(to_matrix(initial.root.orientation), initial.root.velocity);
   if (norm(velocity_in_root) > 0) {
@@ -168,6 +169,7 @@ void PlantSystem::PreUpdate(const gz::sim::UpdateInfo& info, EntityComponentMana
       plant_->command_base(heard->first, heard->second);
   }
 
+  external_.take_commands(ecm, *plant_);
   if (plant_->fault().empty()) plant_->actuate();
   if (plant_->fault().empty()) {
     apply_forces();

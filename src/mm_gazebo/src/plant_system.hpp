@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "entities.hpp"
+#include "external_joints.hpp"
 #include "mm_dynamics/plant.hpp"
 
 namespace mm {
@@ -26,7 +27,8 @@ struct Names {
 /// /model/<name>/cmd_vel; in our own process it is given the plant, and listens to nothing.
 class PlantSystem : public gz::sim::System,
                     public gz::sim::ISystemConfigure,
-                    public gz::sim::ISystemPreUpdate {
+                    public gz::sim::ISystemPreUpdate,
+                    public gz::sim::ISystemUpdate {
  public:
   PlantSystem() = default;
   PlantSystem(std::shared_ptr<Plant> plant, Names names)
@@ -35,6 +37,9 @@ class PlantSystem : public gz::sim::System,
   void Configure(const gz::sim::Entity& entity, const std::shared_ptr<const sdf::Element>& sdf,
                  gz::sim::EntityComponentManager& ecm, gz::sim::EventManager& events) override;
   void PreUpdate(const gz::sim::UpdateInfo& info, gz::sim::EntityComponentManager& ecm) override;
+  void Update(const gz::sim::UpdateInfo&, gz::sim::EntityComponentManager& ecm) override {
+    if (plant_) external_.report_efforts(ecm, *plant_);
+  }
 
   /// Gives the plant the outcome of the last step, if it has not had it. The next PreUpdate would do so too;
   /// a PostUpdate would cost a thread and two barriers a step.
@@ -62,6 +67,7 @@ class PlantSystem : public gz::sim::System,
 
   Probe root_;
   std::vector<JointData> joints_;
+  ExternalJoints external_;
   std::vector<std::pair<std::size_t, gz::msgs::Wrench*>> wrenches_;
 
   std::mutex mutex_;

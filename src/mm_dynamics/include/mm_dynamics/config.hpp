@@ -1,6 +1,8 @@
 // What Python resolved from the user's files. docs/architecture.md describes its stored form.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <vector>
 
 #include "mm_control/coupling.hpp"
@@ -30,6 +32,7 @@ struct Motor {
   Servo servo;
   Command initial;
   double initial_integral = 0;
+  bool external = false;  ///< whether a controller outside the plant owns it
 };
 
 struct RubbingJoint {
@@ -66,6 +69,8 @@ struct Config {
   std::vector<Coupling> couplings;
   std::vector<RubbingJoint> frictions;
   std::vector<DriveWheel> drive;
+  /// The least and the most speed, and likewise yaw rate, that the drive takes from a command.
+  std::array<double, 4> base_limits{-INFINITY, INFINITY, -INFINITY, INFINITY};
   std::vector<Load> loads;
   std::vector<TimedCommand> commands;  ///< in order of time, as is the next
   std::vector<TimedVelocity> base_commands;

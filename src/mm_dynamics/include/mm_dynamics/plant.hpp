@@ -33,6 +33,9 @@ class Plant {
   /// `time` is when a curve begins, and no later than now.
   void command_at(double time, std::size_t joint, const Command& command);
   void command_base(double speed, double yaw_rate);
+  /// The only command that an external joint takes. A controller that is not active yet seems to ask for zero,
+  /// so the joint's own loop holds it until the first other value.
+  void command_externally(std::size_t joint, double effort);
 
   const Config& config() const { return config_; }
   State& state() { return state_; }
@@ -46,6 +49,7 @@ class Plant {
   const std::vector<Wrench>& wrenches() const { return wrenches_; }
   /// On each joint, from its motor, its couplings and its friction.
   const std::vector<double>& efforts() const { return efforts_; }
+  const std::vector<double>& motor_efforts() const { return motor_efforts_; }
 
   Hub hub(const Wheel& wheel) const;
   void add_loads(std::vector<Wrench>& wrenches) const;
