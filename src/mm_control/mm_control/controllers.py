@@ -14,7 +14,7 @@ GRIPPER = "effort_controllers/GripperActionController"
 
 # From each controller's own topics to the robot's.
 REMAPPINGS = {
-    DIFF_DRIVE: ["~/cmd_vel:=cmd_vel", "~/odom:=odom"],
+    DIFF_DRIVE: ["~/cmd_vel:=cmd_vel", "~/odom:=odom", "/tf:=tf"],
     TRAJECTORY: ["~/joint_trajectory:=joint_trajectory"],
 }
 
@@ -91,6 +91,7 @@ def _drive(base: Base, wheel_controller: str) -> Parameters:
         "left_wheel_radius_multiplier": base.travel_per_radian[0] / radius,
         "right_wheel_radius_multiplier": base.travel_per_radian[1] / radius,
         "base_frame_id": base.frame,
+        "tf_frame_prefix_enable": False,  # A namespace has its own tf topic.
         "publish_rate": float(_PUBLISH_RATE),
         "linear": {"x": _limits(base, 1.0)},
         "angular": {"z": _limits(base, 2 / base.separation)},

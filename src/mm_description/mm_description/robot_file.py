@@ -121,6 +121,9 @@ class RobotFile(FileSpec):
         None, description="Joints of free wheels, and links of ball casters. By default found from the shapes."
     )
     joints: dict[str, JointSettings] = Field({}, description="Motors and loops, by joint.")
+    controllers: str | None = Field(
+        None, description="A ros2_control controller file, for the loops' gains and the drive: see ros2_control.md."
+    )
     links: dict[str, LinkSettings] = Field({}, description="Replacements for the URDF's mass properties, by link.")
     imu_link: str | None = Field(None, description="By default the URDF's IMU sensor, `imu_link`, or the root.")
     tip_link: str | None = Field(None, description="The link to trace. By default the end of the longest arm.")

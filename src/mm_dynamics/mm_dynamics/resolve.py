@@ -1,6 +1,7 @@
 """Works a scenario out, once, into the configuration that every engine runs."""
 
 from dataclasses import dataclass
+from xml.etree.ElementTree import Element
 
 import _mm_plant
 import numpy as np
@@ -10,6 +11,7 @@ from mm_description.robot import Robot
 from mm_dynamics import elements, motors, schedule
 from mm_dynamics.elements import Entry
 from mm_dynamics.inertias import measure
+from mm_dynamics.ros2_control.embedded import configure_loops
 from mm_dynamics.scenario import Scenario
 from mm_dynamics.stability import MOST_ARMATURE, STEPS, Stability
 from mm_dynamics.start import set_start
@@ -24,6 +26,7 @@ class Setup:
     ground_friction: float  # for the engine's own collisions
     warnings: list[str]
     site: tuple[float, float, float]  # the origin's latitude and longitude [degrees], and its altitude
+    plugins: tuple[Element, ...] = ()  # Gazebo systems that own the external joints, and so run before the plant
 
     @property
     def step(self) -> float:
@@ -32,6 +35,11 @@ class Setup:
     @property
     def joints(self) -> list[str]:
         return [joint.name for joint in self.robot.tree.joints]
+
+    @property
+    def external(self) -> list[str]:
+        """The joints that a controller outside the plant owns."""
+        return [body["joint"] for body in self.config["body"][1:] if "external" in body["motor"]]
 
     @property
     def tires(self) -> list[str]:
@@ -74,7 +82,7 @@ def resolve(document: Document, scenario: Scenario, robot: Robot) -> Setup:
     config["coupling"] = motors.couplings(robot, inertias)
     config["joint_friction"] = motors.frictions(robot, inertias)
 
-    warnings = [*robot.description.warnings, *inertias.warnings]
+    warnings = [*robot.description.warnings, *inertias.warnings, *configure_loops(config, robot)]
     warnings += _set_step(config, document, scenario, Stability(robot, config, inertias))
     for body, rotor in zip(config["body"][1:], inertias.rotors, strict=True):
         body["armature"] += rotor

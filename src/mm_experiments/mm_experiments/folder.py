@@ -11,12 +11,13 @@ from rosbags.rosbag2 import WriterError
 
 from mm_description import yaml_text
 from mm_description.errors import InputError
+from mm_description.text import read_text
 from mm_dynamics.resolve import Setup
 from mm_experiments.bag.writer import BagFile
 from mm_experiments.experiment import Experiment, Source
 from mm_gazebo.sdf import exported_world
 
-_INPUTS = ("experiment.yaml", "robot.yaml", "robot.urdf", "world.sdf")
+_INPUTS = ("experiment.yaml", "robot.yaml", "robot.urdf", "world.sdf", "controllers.yaml")
 _BAG_FILE = re.compile(r"metadata\.yaml(\.tmp)?|bag\.mcap")
 
 
@@ -70,8 +71,12 @@ class Folder:
         kept = {key: value for key, value in robot.document.data.items() if key not in ("xacro_args", "packages")}
         needed = {name: folder for name, folder in packages.items() if f"package://{name}/" in robot.description.text}
         robots = kept | {"urdf": "robot.urdf"} | ({"packages": needed} if needed else {})
+        controllers = []
+        if robot.spec.controllers:
+            controllers = [read_text(robot.document.locate(("controllers",), robot.spec.controllers))]
+            robots["controllers"] = "controllers.yaml"
         texts = (yaml_text.dump(own), yaml_text.dump(robots), robot.description.text, exported_world(setup))
-        for path, text in zip(self._inputs, texts, strict=True):
+        for path, text in zip(self._inputs, (*texts, *controllers), strict=False):
             path.write_text(text, "utf-8")
 
     def write_summary(self, summary: dict[str, Any]) -> None:

@@ -80,4 +80,21 @@
       mass="${finger_mass}" length="${finger_length}" thickness="0.02" lower="0" upper="0.05" effort="300" velocity="0.05"
       mimic="left_finger_joint"/>
   <xacro:mm_frame name="tip" parent="gripper" xyz="${gripper_length + finger_length} 0 0"/>
+
+  <ros2_control name="mr1" type="system">
+    <hardware><plugin>gz_ros2_control/GazeboSimSystem</plugin></hardware>
+    <xacro:mm_control_joint name="front_left" motor="false"/>
+    <xacro:mm_control_joint name="front_right" motor="false"/>
+    <xacro:mm_control_joint name="middle_left" motor="false"/>
+    <xacro:mm_control_joint name="middle_right" motor="false"/>
+    <xacro:mm_control_joint name="rear_left"/>
+    <xacro:mm_control_joint name="rear_right"/>
+    <xacro:mm_control_joint name="turret"/>
+    <xacro:mm_control_joint name="arm_1"/>
+    <xacro:mm_control_joint name="arm_2"/>
+    <xacro:mm_control_joint name="extension"/>
+    <xacro:mm_control_joint name="gripper"/>
+    <xacro:mm_control_joint name="left_finger"/>
+    <xacro:mm_control_joint name="right_finger" motor="false"/>
+  </ros2_control>
 </robot>

@@ -83,6 +83,16 @@
         lower="${lower}" upper="${upper}" effort="${effort}" velocity="${velocity}" mimic="${mimic}"/>
   </xacro:macro>
 
+  <!-- A joint's entry in <ros2_control>. A chained or mimic joint has no motor, and only reports. -->
+  <xacro:macro name="mm_control_joint" params="name motor:=true">
+    <joint name="${name}_joint" mimic="false">
+      <xacro:if value="${motor}"><command_interface name="effort"/></xacro:if>
+      <state_interface name="position"/>
+      <state_interface name="velocity"/>
+      <state_interface name="effort"/>
+    </joint>
+  </xacro:macro>
+
   <!-- A massless frame, such as a tool point or a sensor. -->
   <xacro:macro name="mm_frame" params="name parent xyz rpy:='0 0 0'">
     <link name="${name}"/>

@@ -14,15 +14,15 @@ from mm_dynamics.resolve import Setup
 from mm_dynamics.ros2_control.reading import ControllerFile
 
 
-def generated_file(setup: Setup) -> tuple[str, list[str]]:
-    """Its text, and its controllers' names."""
+def generated_file(setup: Setup) -> tuple[str, dict[str, str]]:
+    """Its text, and its controllers' types."""
     robot = setup.robot
     driven = {wheel.joint for wheel in robot.driven_wheels}
     others = [joint for joint in robot.motors if joint not in driven]
     loops = {joint: _loop(setup, joint, "position_gains") for joint in others}
     grippers = [loops.pop(joint) for joint in others if _is_gripper(robot, joint)]
     nodes = controllers.standard_controllers(_base(setup), list(loops.values()), grippers)
-    return yaml_text.dump(for_any_namespace(nodes)), [name for name in nodes if name != MANAGER]
+    return yaml_text.dump(for_any_namespace(nodes)), {name: nodes[MANAGER][name]["type"] for name in nodes if name != MANAGER}
 
 
 def adapted_file(file: ControllerFile) -> str:
@@ -36,6 +36,8 @@ def adapted_file(file: ControllerFile) -> str:
         nodes[MANAGER][f"{controller.name}.type"] = controller.kind
         if controller.kind in controllers.REMAPPINGS and kinds.count(controller.kind) == 1:
             nodes[MANAGER].setdefault(f"{controller.name}.node_options_args", controllers.remapping(controller.kind))
+            if controller.kind == controllers.DIFF_DRIVE:
+                nodes[controller.name].setdefault("tf_frame_prefix_enable", False)
     return yaml_text.dump(for_any_namespace(nodes))
 
 

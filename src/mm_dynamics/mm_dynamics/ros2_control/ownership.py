@@ -16,9 +16,8 @@ from mm_dynamics.scenario import Scenario
 @dataclass(frozen=True)
 class Handover:
     setup: Setup  # with the joints marked as external, and the tags in its description
-    joints: list[str]
     controller_file: str
-    controllers: list[str]
+    controllers: dict[str, str]  # each one's type
 
 
 def hand_over(document: Document, scenario: Scenario, setup: Setup) -> Handover:
@@ -31,12 +30,12 @@ def hand_over(document: Document, scenario: Scenario, setup: Setup) -> Handover:
     _check_schedule(document, scenario, setup, joints)
     if file := read_controllers(robot):
         _check_claims(file, joints)
-        text, names = generation.adapted_file(file), [controller.name for controller in file.controllers]
+        text, kinds = generation.adapted_file(file), {one.name: one.kind for one in file.controllers}
     else:
         if missing := [setup.joints[motor] for motor in robot.motors if setup.joints[motor] not in joints]:
             problem = f'<ros2_control>: "{missing[0]}" has no effort command interface, which its controller needs.'
             raise InputError(f"{robot.description.path}: {problem} Add one, or name your own `controllers` file.")
-        text, names = generation.generated_file(setup)
+        text, kinds = generation.generated_file(setup)
 
     bodies = [
         {**body, "motor": {**body["motor"], "external": 1}} if body.get("joint") in joints else body
@@ -46,10 +45,12 @@ def hand_over(document: Document, scenario: Scenario, setup: Setup) -> Handover:
     # ros2_control honours the whole file.
     warnings = [one for one in setup.warnings if not (file and one.startswith(f"{file.manager.document.path}: "))]
     handed = replace(setup, robot=tagged, config={**setup.config, "body": bodies}, warnings=warnings)
-    return Handover(handed, joints, text, names)
+    return Handover(handed, text, kinds)
 
 
 def _check_schedule(document: Document, scenario: Scenario, setup: Setup, joints: list[str]) -> None:
+    if scenario.initial.speed and any(wheel.name in joints for wheel in setup.robot.driven_wheels):
+        raise document.error(("initial", "speed"), "must be 0, as ros2_control's controllers start from rest.")
     commanded = {
         "cmd_vel": [wheel.name for wheel in setup.robot.driven_wheels if scenario.cmd_vel],
         "joint_commands": [name for one in scenario.joint_commands for name in one.position | one.velocity | one.effort],

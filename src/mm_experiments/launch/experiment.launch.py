@@ -1,0 +1,9 @@
+"""Plays an experiment to a simulated robot, records it, and ends. See docs/launch.md."""
+
+from launch import LaunchDescription
+
+from mm_experiments.launching.actions import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe("experiment")

@@ -1,0 +1,9 @@
+"""Simulates a robot until it is stopped. See docs/launch.md."""
+
+from launch import LaunchDescription
+
+from mm_experiments.launching.actions import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe("sim")
