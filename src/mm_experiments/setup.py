@@ -1,5 +1,7 @@
 """For colcon. pip builds from the pyproject.toml at the root of the checkout."""
 
+from glob import glob
+
 from setuptools import find_packages, setup
 
 NAME = "mm_experiments"
@@ -14,6 +16,7 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/hook", ["resource/paths.dsv"]),
+        (f"share/{NAME}/launch", sorted(glob("launch/*.launch.py"))),
     ],
     entry_points={"console_scripts": [f"mm = {NAME}.cli:main"]},
 )

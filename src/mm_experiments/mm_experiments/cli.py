@@ -91,6 +91,7 @@ def sim(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Record the results here.")] = None,
     overwrite: Overwrite = False,
     network: Network = False,
+    ros2_control: Annotated[bool, typer.Option("--ros2-control", help="In place of the embedded loops.")] = False,
 ) -> None:
     """Simulate live on ROS 2, until stopped."""
     from mm_experiments.live import commands
@@ -98,7 +99,7 @@ def sim(
 
     ros, overrides = commands.Ros(context.obj, network), overrides_from(settings or [])
     commands.simulate(
-        robots, overrides, ros, engine=engine, speed=speed, paused=paused, gui=gui, out=out, overwrite=overwrite
+        robots, overrides, ros, engine=engine, speed=speed, paused=paused, gui=gui, out=out, overwrite=overwrite, ros2_control=ros2_control
     )
 
 
@@ -135,6 +136,23 @@ def twin(
     from mm_experiments.terminal import overrides_from
 
     commands.shadow(experiment, overrides_from(settings or []), commands.Ros(context.obj, network), engine)
+
+
+@app.command()
+def controllers(
+    robot: Annotated[str, typer.Argument(metavar="ROBOT", help="A robot file, or a built-in name.")],
+    settings: Settings = None,
+    urdf: Annotated[bool, typer.Option("--urdf", help="Print the description with its <ros2_control> tags.")] = False,
+) -> None:
+    """Print the controller file that `mm sim --ros2-control` would use."""
+    from mm_dynamics.ros2_control.ownership import hand_over
+    from mm_experiments.experiment import load_experiment
+    from mm_experiments.live.members import without_commands
+    from mm_experiments.terminal import overrides_from
+
+    experiment = without_commands(load_experiment(robot, overrides_from(settings or [])))
+    handover = hand_over(experiment.document, experiment.spec, experiment.resolve())
+    print(handover.setup.robot.description.text if urdf else handover.controller_file, end="")
 
 
 @app.command()

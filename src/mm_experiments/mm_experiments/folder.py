@@ -75,7 +75,8 @@ class Folder:
         if robot.spec.controllers:
             controllers = [read_text(robot.document.locate(("controllers",), robot.spec.controllers))]
             robots["controllers"] = "controllers.yaml"
-        texts = (yaml_text.dump(own), yaml_text.dump(robots), robot.description.text, exported_world(setup))
+        world = exported_world(experiment.resolve() if setup.external else setup)  # It runs with no ROS.
+        texts = (yaml_text.dump(own), yaml_text.dump(robots), robot.description.text, world)
         for path, text in zip(self._inputs, (*texts, *controllers), strict=False):
             path.write_text(text, "utf-8")
 

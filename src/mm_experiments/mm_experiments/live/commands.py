@@ -48,10 +48,12 @@ def simulate(
     gui: bool,
     out: Path | None,
     overwrite: bool,
+    ros2_control: bool,
 ) -> None:
     members = load_members(sources, overrides)
     with _until_stopped("mm_sim", ros) as (session, stop):
-        simulator = Simulator(session, members, engine, Parameters.model_construct(speed=speed, paused=paused), gui)
+        defaults = Parameters.model_construct(speed=speed, paused=paused, ros2_control=ros2_control)
+        simulator = Simulator(session, members, engine, defaults, gui)
         with interruption_deferred(stop):
             simulator.run(out, overwrite, stop)
 

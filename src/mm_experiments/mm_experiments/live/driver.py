@@ -39,6 +39,7 @@ class Driver:
         self._stepper, self._robot = stepper, stepper.setup.robot
         self._reader = CommandReader(self._robot)
         self._wheels = {wheel.name for wheel in self._robot.driven_wheels}
+        self._external = set(stepper.setup.external)  # The plant ignores commands to them, which are only recorded.
         self._pieces: dict[int, deque[list[float]]] = {}  # of trajectories, by joint
         self._base_lapses = math.inf
         self._joints_lapse: dict[str, float] = {}
@@ -68,6 +69,8 @@ class Driver:
             self._joints_lapse = {name: at for name, at in self._joints_lapse.items() if name not in self._wheels}
         elif topic == "joint_commands":
             command = self._reader.targets(now, message)
+            if owned := (command.position | command.velocity | command.effort).keys() & self._external:
+                raise RefusedError(f'ros2_control owns "{min(owned)}". Command its controller.')
             self._target(command)
             self._joints_lapse |= dict.fromkeys([*command.velocity, *command.effort], now + self.timeout)
         else:

@@ -20,6 +20,7 @@ from mm_experiments.live.archive import Archive
 from mm_experiments.live.diagnostics import OK, WARN, Diagnostics, Status
 from mm_experiments.live.driver import Driver, advance
 from mm_experiments.live.members import without_commands
+from mm_experiments.live.ros2_control import Ros2Control
 from mm_experiments.live.sensors import Sensors
 from mm_experiments.live.session import Session
 from mm_experiments.live.states import StatePublisher
@@ -39,6 +40,7 @@ class Parameters(Spec):
     publish_odom_tf: bool = Field(True, description="False leaves the odom frame to a filter of your own.")
     publish_clock: bool = Field(True, description="False where another simulator publishes /clock.")
     stand_in: bool = Field(False, description="Acts as a physical robot: stamps in system time, and no /clock.")
+    ros2_control: bool = Field(False, description="Whether ros2_control drives the joints, in place of our loops.")
 
 
 _CHANGEABLE = ("speed", "periods_per_step", "command_timeout", "command_deadline")
@@ -55,7 +57,12 @@ class Simulator:
         }
         opened = open_engine(engine)
         self._sensors = Sensors(session, opened, {name: one.robot for name, one in members.items()}, gui)
-        self._world = world = World({name: one.resolve() for name, one in self._members.items()}, opened)
+        if parameters.ros2_control and parameters.stand_in:
+            raise InputError("ros2_control runs on simulated time, and a stand-in on system time. Choose one.")
+        control = Ros2Control(session, opened.name, parameters.publish_odom_tf) if parameters.ros2_control else None
+        setups = {name: control.prepare(name, one) if control else one.resolve() for name, one in self._members.items()}
+        self._control = control
+        self._world = world = World(setups, opened)
         self._period = max(1, round(1 / max(one.spec.rate for one in members.values()) / world.step))
         self._pace = Pace(self._period * world.step, parameters.speed)
         self._paused, self._late_before = parameters.paused, 0
@@ -76,13 +83,14 @@ class Simulator:
         for warning in stepper.setup.warnings:
             session.log.warning(warning)
         has_clock = parameters.publish_clock and not parameters.stand_in and not self._states
+        taken = self._control.topics_taken(name) if self._control else []
         self._drivers[name] = Driver(session, prefix, stepper)
         self._states[name] = StatePublisher(
             session,
             stepper.setup.robot,
             prefix,
-            left_out=() if has_clock else ("/clock",),
-            odometry_transform=parameters.publish_odom_tf,
+            left_out=taken if has_clock else [*taken, "/clock"],
+            odometry_transform=parameters.publish_odom_tf and "/odom" not in taken,
         )
         about = {"name": stepper.engine.name, "version": stepper.engine.version, "stand_in": parameters.stand_in}
         self._notices.append(session.publisher(prefix + NOTICE, NOTICE_KIND, latched=True))
@@ -113,6 +121,8 @@ class Simulator:
     def reset(self) -> tuple[bool, str]:
         if self._archives:
             return False, "A bag is being recorded, and its time cannot go back."
+        if self._control:
+            return False, "ros2_control's controllers cannot go back in time. Start the node again."
         self._world.reset()
         for name, driver in self._drivers.items():
             driver.restart(self._world.robots[name])
@@ -144,6 +154,8 @@ class Simulator:
                 self._drivers[name].record = archive.bag.write_event
                 stack.callback(lambda name=name: self._archives[name].close(self._figures(name)))  # type: ignore[misc]
             engine, kind = self._world.engine, "a stand-in for a robot" if self._parameters.stand_in else "simulating"
+            if self._control:
+                self._control.activate(self._tick, stop)
             self._session.log.info(f"Ready: {kind} on {engine.name} {engine.version}{', paused' * self._paused}.")
             self._publish()
             self._pace.restart()
@@ -173,7 +185,12 @@ class Simulator:
         # Only now does a sample hold the cmd_vel that acts from its instant on.
         for archive in self._archives.values():
             archive.take_sample()
-        advance(self._world, self._drivers.values(), self._period)
+        if self._control:
+            for _ in range(self._period):
+                self._control.tick(round((self._world.steps + 1) * self._world.step * BILLION))
+                advance(self._world, self._drivers.values(), 1)
+        else:
+            advance(self._world, self._drivers.values(), self._period)
         if not self._world.failure:
             self._publish()
 
