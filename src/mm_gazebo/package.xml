@@ -22,6 +22,7 @@
   <depend>gz_sim_vendor</depend>
   <depend>gz_transport_vendor</depend>
   <depend>sdformat_vendor</depend>
+  <exec_depend>gz_tools_vendor</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
 
   <export>
