@@ -60,8 +60,10 @@ class Outsider:
 
     def mm(self, *arguments, ready="Ready"):
         """Starts the command, and waits for it to say `ready`."""
-        words = [sys.executable, "-m", "mm_experiments", *map(str, arguments)]
-        process = Process(words, self.domain, self._folder / f"{len(self._processes)}.log")
+        return self.start(sys.executable, "-m", "mm_experiments", *arguments, ready=ready)
+
+    def start(self, *words, ready=None):
+        process = Process([*map(str, words)], self.domain, self._folder / f"{len(self._processes)}.log")
         self._processes.append(process)
         if ready:
             self.until(lambda: ready in process.said or process.poll() is not None)

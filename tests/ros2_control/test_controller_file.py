@@ -33,7 +33,9 @@ def node(key, parameters):
 
 
 def file(prefix="", base=BASE, arm=ARM, manager=MANAGER):
-    return "".join(node(prefix + name, text) for name, text in (("controller_manager", manager), ("base", base), ("arm", arm)))
+    return "".join(
+        node(prefix + name, text) for name, text in (("controller_manager", manager), ("base", base), ("arm", arm))
+    )
 
 
 def motor(setup, name):
@@ -70,7 +72,9 @@ def test_a_pd_loop_gives_way_as_its_gain_says_with_no_help_from_gravity_feedforw
 
 def wheel_speeds(bench, engine, base, v, w):
     overrides = {"duration": 3, "cmd_vel": [{"t": 0, "v": v, "w": w}]}
-    return bench.rover.forward(mm.run(bench.write(file(base=base)), engine=engine, overrides=overrides), "joint_velocity")
+    return bench.rover.forward(
+        mm.run(bench.write(file(base=base)), engine=engine, overrides=overrides), "joint_velocity"
+    )
 
 
 def test_the_wheels_turn_by_the_radii_and_the_separation_that_the_controller_believes(bench, mujoco):

@@ -23,7 +23,9 @@ FINGERS = "".join(
 
 def tags(joints, plugin="gz_ros2_control/GazeboSimSystem"):
     entries = "".join(f'<joint name="{name}"><command_interface name="{kind}"/></joint>' for name, kind in joints)
-    return f'<ros2_control name="own" type="system"><hardware><plugin>{plugin}</plugin></hardware>{entries}</ros2_control>'
+    return (
+        f'<ros2_control name="own" type="system"><hardware><plugin>{plugin}</plugin></hardware>{entries}</ros2_control>'
+    )
 
 
 def nodes(text):
@@ -111,7 +113,9 @@ def test_tags_for_physical_hardware_are_replaced(bench):
 
 
 def plugin(kind, element, name):
-    return f'<gazebo><plugin filename="x" name="gz::sim::systems::{kind}"><{element}>{name}</{element}></plugin></gazebo>'
+    return (
+        f'<gazebo><plugin filename="x" name="gz::sim::systems::{kind}"><{element}>{name}</{element}></plugin></gazebo>'
+    )
 
 
 def test_a_plugin_that_only_reports_is_no_owner(bench):

@@ -101,8 +101,11 @@ def test_a_replay_fails_the_launch_only_if_it_misses_a_tolerance(ros, launch, ro
 
 
 def test_hardware_drives_a_stand_in_beside_its_twin(ros, launch, robot, mujoco, tmp_path):
-    limits = "'hardware={max_speed: 0.5, max_yaw_rate: 0.5, max_joint_speed: 0.2, feedback_timeout: 5, heartbeat_timeout: 5}'"
-    launched = launch("hardware", robot=robot, set=f"{DRIVEN} {limits}", engine=mujoco, arm=True, stand_in=True, out="out")
+    patient = "feedback_timeout: 5, heartbeat_timeout: 5"
+    limits = f"'hardware={{max_speed: 0.5, max_yaw_rate: 0.5, max_joint_speed: 0.2, {patient}}}'"
+    launched = launch(
+        "hardware", robot=robot, set=f"{DRIVEN} {limits}", engine=mujoco, arm=True, stand_in=True, out="out"
+    )
     twin = ros.listen("/twin/ground_truth", Odometry)
     ros.repeat(ros.publisher("/heartbeat", Empty), Empty())
     assert ros.exit_status(launched) == 0

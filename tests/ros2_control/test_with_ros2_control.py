@@ -36,7 +36,10 @@ def wait(ros, heard, duration):
 
 def drive(ros, v, w, duration, namespace=""):
     """Returns the ground truth and the joints' states of the last second."""
-    truth, states = ros.listen(f"{namespace}/ground_truth", Odometry), ros.listen(f"{namespace}/joint_states", JointState)
+    truth, states = (
+        ros.listen(f"{namespace}/ground_truth", Odometry),
+        ros.listen(f"{namespace}/joint_states", JointState),
+    )
     publisher = ros.publisher(f"{namespace}/cmd_vel", TwistStamped)
     timer = ros.repeat(publisher, twist(v, w))  # diff_drive_controller stamps a message that has no stamp.
     wait(ros, truth, duration)
@@ -76,7 +79,10 @@ def test_steady_speed_yaw_rate_and_effort_agree_with_the_embedded_loops(ros, gaz
     last = own["time"] > 4
     wheels = [one for one in own.tires if own["joint_effort"][-1, own.joints.index(one)]]
     measured = [np.mean([one.twist.twist.linear.x for one in truth]), *(of(states, "effort", one) for one in wheels)]
-    expected = [own["velocity"][last, 0].mean(), *(own["joint_effort"][last, own.joints.index(one)].mean() for one in wheels)]
+    expected = [
+        own["velocity"][last, 0].mean(),
+        *(own["joint_effort"][last, own.joints.index(one)].mean() for one in wheels),
+    ]
     yaw_rates = np.mean([one.twist.twist.angular.z for one in truth]), own["angular_velocity"][last, 2].mean()
     print("speed and efforts", measured, expected, "yaw rates", yaw_rates)
     assert measured == pytest.approx(expected, rel=0.03)
@@ -123,7 +129,9 @@ def test_a_generated_robot_with_mirrored_wheels_drives_in_its_namespace(ros, ben
     truth, _ = drive(ros, 0.5, 0, 3, "/one")
     assert [one[-1].twist.twist.linear.x for one in (truth, odometry)] == pytest.approx([0.5, 0.5], rel=0.01)
     assert [ros.node.count_publishers(topic) for topic in ("/one/odom", "/one/joint_states", "/tf")] == [1, 1, 0]
-    parents = {one.header.frame_id for message in transforms for one in message.transforms if one.child_frame_id == "hull"}
+    parents = {
+        one.header.frame_id for message in transforms for one in message.transforms if one.child_frame_id == "hull"
+    }
     assert parents == {"odom"}
 
 

@@ -49,7 +49,9 @@ def for_any_namespace(nodes: dict[str, dict[str, Any]]) -> dict[str, Any]:
 
 def _sections(data: Any, key: Key) -> Iterator[tuple[list[str], dict[str, Parameter]]]:
     if not isinstance(data, dict):
-        raise LayoutError(key, f"is outside any node's `{_PARAMETERS}`. Check its indentation, and the two underscores.")
+        raise LayoutError(
+            key, f"is outside any node's `{_PARAMETERS}`. Check its indentation, and the two underscores."
+        )
     for name, value in data.items():
         path = [part for step in key for part in str(step).split("/") if part]
         if name != _PARAMETERS:

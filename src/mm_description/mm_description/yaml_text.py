@@ -81,8 +81,9 @@ def _explain(error: MarkedYAMLError, origin: str) -> str:
     return f"{place}: broken YAML: {error.problem}{opened}. Check the indentation, colons and brackets there."
 
 
-def dump(data: Any) -> str:
+def dump(data: Any, *, compact: bool = True) -> str:
     yaml = YAML(typ="safe", pure=True)
+    yaml.default_flow_style = None if compact else False
     yaml.width = 120
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     stream = io.StringIO()

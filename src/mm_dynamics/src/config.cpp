@@ -128,7 +128,8 @@ Config::Config(const Node& node) {
     drive.push_back(
         {index_below((*entry)["joint"], joints), command[0], command[1], odometry[0], odometry[1]});
   }
-  for (const Node* entry : node.all("cmd_vel_limits")) std::copy_n(entry->exactly(4).begin(), 4, base_limits.begin());
+  for (const Node* entry : node.all("cmd_vel_limits"))
+    std::copy_n(entry->exactly(4).begin(), 4, base_limits.begin());
   for (const Node* entry : node.all("load")) {
     const Node& n = *entry;
     loads.push_back({index_below(n["body"], bodies.size()),

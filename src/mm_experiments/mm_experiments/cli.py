@@ -99,7 +99,16 @@ def sim(
 
     ros, overrides = commands.Ros(context.obj, network), overrides_from(settings or [])
     commands.simulate(
-        robots, overrides, ros, engine=engine, speed=speed, paused=paused, gui=gui, out=out, overwrite=overwrite, ros2_control=ros2_control
+        robots,
+        overrides,
+        ros,
+        engine=engine,
+        speed=speed,
+        paused=paused,
+        gui=gui,
+        out=out,
+        overwrite=overwrite,
+        ros2_control=ros2_control,
     )
 
 

@@ -25,7 +25,8 @@ class ExternalJoints {
   /// Before the plant overwrites them. Gazebo's physics clears them after each step.
   void take_commands(const gz::sim::EntityComponentManager& ecm, Plant& plant) const {
     for (const auto& [index, entity] : commanded_) {
-      plant.command_externally(index, ecm.Component<gz::sim::components::JointForceCmd>(entity)->Data().front());
+      plant.command_externally(index,
+                               ecm.Component<gz::sim::components::JointForceCmd>(entity)->Data().front());
     }
   }
 

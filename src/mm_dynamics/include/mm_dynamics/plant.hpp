@@ -33,8 +33,8 @@ class Plant {
   /// `time` is when a curve begins, and no later than now.
   void command_at(double time, std::size_t joint, const Command& command);
   void command_base(double speed, double yaw_rate);
-  /// The only command that an external joint takes. A controller that is not active yet seems to ask for zero,
-  /// so the joint's own loop holds it until the first other value.
+  /// The only command that an external joint takes. A controller that is not active yet seems to ask for
+  /// zero, so the joint's own loop holds it until the first other value.
   void command_externally(std::size_t joint, double effort);
 
   const Config& config() const { return config_; }

@@ -75,7 +75,9 @@ class _Loops:
         controller.used.add("position_feedback")  # Ideal encoders give the same odometry either way.
 
         radius = _positive(controller, "wheel_radius")
-        sizes = {side: _scaled(controller, f"{name}_wheel_radius", radius) for side, name in ((1, "left"), (-1, "right"))}
+        sizes = {
+            side: _scaled(controller, f"{name}_wheel_radius", radius) for side, name in ((1, "left"), (-1, "right"))
+        }
         # A robot's own driver turns the wheels forward, however their joints point.
         travel = np.array([wheel.direction * sizes[wheel.side] for wheel in wheels])
         separation = robot.spec.drive.wheel_separation or _scaled(

@@ -22,7 +22,9 @@ def generated_file(setup: Setup) -> tuple[str, dict[str, str]]:
     loops = {joint: _loop(setup, joint, "position_gains") for joint in others}
     grippers = [loops.pop(joint) for joint in others if _is_gripper(robot, joint)]
     nodes = controllers.standard_controllers(_base(setup), list(loops.values()), grippers)
-    return yaml_text.dump(for_any_namespace(nodes)), {name: nodes[MANAGER][name]["type"] for name in nodes if name != MANAGER}
+    return yaml_text.dump(for_any_namespace(nodes), compact=False), {
+        name: nodes[MANAGER][name]["type"] for name in nodes if name != MANAGER
+    }
 
 
 def adapted_file(file: ControllerFile) -> str:
@@ -38,7 +40,7 @@ def adapted_file(file: ControllerFile) -> str:
             nodes[MANAGER].setdefault(f"{controller.name}.node_options_args", controllers.remapping(controller.kind))
             if controller.kind == controllers.DIFF_DRIVE:
                 nodes[controller.name].setdefault("tf_frame_prefix_enable", False)
-    return yaml_text.dump(for_any_namespace(nodes))
+    return yaml_text.dump(for_any_namespace(nodes), compact=False)
 
 
 def _is_gripper(robot: Robot, joint: int) -> bool:

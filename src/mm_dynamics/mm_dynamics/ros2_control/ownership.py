@@ -53,7 +53,9 @@ def _check_schedule(document: Document, scenario: Scenario, setup: Setup, joints
         raise document.error(("initial", "speed"), "must be 0, as ros2_control's controllers start from rest.")
     commanded = {
         "cmd_vel": [wheel.name for wheel in setup.robot.driven_wheels if scenario.cmd_vel],
-        "joint_commands": [name for one in scenario.joint_commands for name in one.position | one.velocity | one.effort],
+        "joint_commands": [
+            name for one in scenario.joint_commands for name in one.position | one.velocity | one.effort
+        ],
         "trajectories": [name for motion in scenario.trajectories for name in motion.joints],
     }
     for key, names in commanded.items():
@@ -72,7 +74,9 @@ def _check_claims(file: ControllerFile, joints: list[str]) -> None:
                     continue
                 if interfaces != ["effort"]:
                     problem = f'commands the {" and ".join(interfaces)} of "{name}", which would bypass its motor.'
-                    raise controller.error(key, f"{problem} Command effort, or chain it onto a pid_controller that does.")
+                    raise controller.error(
+                        key, f"{problem} Command effort, or chain it onto a pid_controller that does."
+                    )
                 if name not in joints:
                     raise controller.error(key, f'"{name}" has no effort command interface in <ros2_control>.')
                 if owners.setdefault(name, controller.name) != controller.name:

@@ -31,7 +31,9 @@ class Ros2Control:
 
     def __init__(self, session: Session, engine: str, odometry_transform: bool) -> None:
         if engine != "gazebo":
-            raise InputError(f"--ros2-control needs Gazebo, but the engine is {engine}. The embedded loops run on both.")
+            raise InputError(
+                f"--ros2-control needs Gazebo, but the engine is {engine}. The embedded loops run on both."
+            )
         self._session, self._library, self._odometry_transform = session, _find_library(), odometry_transform
         self._folder = tempfile.TemporaryDirectory(prefix="mm_controllers_")
         self._kinds: dict[str, dict[str, str]] = {}
@@ -55,7 +57,7 @@ class Ros2Control:
         self._descriptions.append(self._session.publisher(topic, "std_msgs/msg/String", latched=True))
         description = handover.setup.robot.description.text
         self._descriptions[-1].publish(serialize("std_msgs/msg/String", {"data": description}))
-        ros = {"namespace": self._resolved(name, "") , "remapping": f"{MANAGER}:/clock:={self._clock.topic_name}"}
+        ros = {"namespace": self._resolved(name, ""), "remapping": f"{MANAGER}:/clock:={self._clock.topic_name}"}
         plugin = Element("plugin", filename=self._library, name="gz_ros2_control::GazeboSimROS2ControlPlugin")
         # Its way of holding a joint is a velocity constraint, which would hide the motor. The plant holds it instead.
         add_tree(plugin, {"parameters": [str(file) for file in files], "hold_joints": "false", "ros": ros})
@@ -118,4 +120,6 @@ def _find_library() -> str:
         message_class("controller_manager_msgs/srv/LoadController")
         return str(Path(get_package_prefix("gz_ros2_control"), "lib", "libgz_ros2_control-system.so"))
     except (ImportError, LookupError, OSError):
-        raise InputError(f"--ros2-control needs gz_ros2_control, which is not in a sourced ROS. {_HOW_TO_GET}") from None
+        raise InputError(
+            f"--ros2-control needs gz_ros2_control, which is not in a sourced ROS. {_HOW_TO_GET}"
+        ) from None
