@@ -79,9 +79,8 @@ def test_a_built_in_robot_has_its_own_tags_and_a_current_controller_file(name, c
     assert interfaces(setup) == {one: ["effort"] * (n in setup.robot.motors) for n, one in enumerate(setup.joints)}
     path = built_in_robots()[name].with_name(f"{name}.controllers.yaml")
     stored, fresh = nodes(path.read_text()), nodes(command("controllers", name).stdout)
-    assert stored.keys() == fresh.keys()
-    for node, parameters in fresh.items():
-        assert stored[node] == pytest.approx(parameters, rel=1e-4), f"Write it again with `mm controllers {name}`."
+    close = {node: {key: pytest.approx(one, rel=1e-4) for key, one in own.items()} for node, own in fresh.items()}
+    assert stored == close, f"Write it again with `mm controllers {name}`."
     own = load_experiment(name, {"robot.controllers": path})
     assert nodes(hand_over(own.document, own.spec, own.resolve()).controller_file) == stored
 

@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+from pathlib import Path
 
 import pytest
 import typer
@@ -29,19 +30,19 @@ def test_every_argument_of_a_simulation_reaches_the_command():
     values = {"ground": "{slope_deg: 5}", "set": "rate=50 'initial={x: 1}'", "engine": "gazebo", "speed": "inf"}
     (sim,) = processes("sim", robot="my robot.yaml", out="here", **values, **switches).values()
     assert parsed(sim) == dict.fromkeys(switches, True) | {
-        "robots": ("my robot.yaml",),
-        "settings": ("ground={slope_deg: 5}", "rate=50", "initial={x: 1}"),
+        "robots": ["my robot.yaml"],
+        "settings": ["ground={slope_deg: 5}", "rate=50", "initial={x: 1}"],
         "engine": "gazebo",
         "speed": float("inf"),
-        "out": "here",
+        "out": Path("here"),
     }
 
 
 def test_in_an_experiment_only_the_player_commands_and_records():
     sim, play = processes("experiment", experiment="e.yaml", robot="r.yaml", out="here").values()
     assert sim.parameters == {"play_commands": False}
-    assert (parsed(sim)["out"], parsed(play)["out"], parsed(play)["arm"]) == (None, "here", False)
-    assert parsed(sim)["settings"] == parsed(play)["settings"] == ("robot=r.yaml",)
+    assert (parsed(sim)["out"], parsed(play)["out"], parsed(play)["arm"]) == (None, Path("here"), False)
+    assert parsed(sim)["settings"] == parsed(play)["settings"] == ["robot=r.yaml"]
 
 
 def test_hardware_only_listens_and_stays_on_this_machine_unless_told_otherwise():
