@@ -74,7 +74,7 @@ def test_an_experiment_ends_the_launch_with_its_results(ros, launch, robot, tmp_
     assert is_gone(launched)
     assert summary(tmp_path / "out")["status"] == "done"
     assert {"/cmd_vel", "/joint_states", "/odom", "/tf"} <= summary(tmp_path / "out")["messages"].keys()
-    assert max(one.twist.twist.linear.x for one in truth[-100:]) == pytest.approx(0.4, rel=0.03)
+    assert sorted(one.twist.twist.linear.x for one in truth)[-100] == pytest.approx(0.4, rel=0.03)
 
 
 @pytest.mark.parametrize(
