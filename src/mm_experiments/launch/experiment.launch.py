@@ -1,6 +1,7 @@
 """Plays an experiment to a simulated robot, records it, and ends. See docs/launch.md."""
 
 from launch import LaunchDescription
+
 from mm_experiments.launching.actions import describe
 
 

@@ -1,6 +1,7 @@
 """Runs a twin beside a physical robot and, only if armed, drives that robot. See docs/launch.md."""
 
 from launch import LaunchDescription
+
 from mm_experiments.launching.actions import describe
 
 

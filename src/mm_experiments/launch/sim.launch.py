@@ -1,6 +1,7 @@
 """Simulates a robot until it is stopped. See docs/launch.md."""
 
 from launch import LaunchDescription
+
 from mm_experiments.launching.actions import describe
 
 

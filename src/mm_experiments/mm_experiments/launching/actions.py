@@ -3,10 +3,10 @@
 import shutil
 from typing import Any
 
+from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from launch import LaunchDescription
 from mm_experiments.launching.plans import ARGUMENTS, PLANS, Process
 
 _TO_FINISH = "60"  # s, in which a process that is told to stop may close its bag and write its report
