@@ -94,7 +94,7 @@ def test_a_failure_fails_the_launch(ros, launch, name, arguments, said):
 
 @pytest.mark.parametrize(("radius", "status"), [(0.16, 0), (0.2, 1)])
 def test_a_replay_fails_the_launch_only_if_it_misses_a_tolerance(ros, launch, robot, bag, tmp_path, radius, status):
-    settings = f"robot.tire.rolling_radius={radius} tolerances.speed.rms=0.01"
+    settings = f"robot.tire.rolling_radius={radius} tolerances.forward_speed.rms=0.01"
     launched = launch("replay", bag=bag, robot=robot, set=settings, speed=4, out="out")
     assert ros.exit_status(launched) == status
     assert summary(tmp_path / "out")["validation"]["passed"] == (not status)
