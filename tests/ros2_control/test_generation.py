@@ -79,8 +79,9 @@ def test_a_built_in_robot_has_its_own_tags_and_a_current_controller_file(name, c
     assert interfaces(setup) == {one: ["effort"] * (n in setup.robot.motors) for n, one in enumerate(setup.joints)}
     path = built_in_robots()[name].with_name(f"{name}.controllers.yaml")
     stored, fresh = nodes(path.read_text()), nodes(command("controllers", name).stdout)
-    close = {node: {key: pytest.approx(one, rel=1e-4) for key, one in own.items()} for node, own in fresh.items()}
-    assert stored == close, f"Write it again with `mm controllers {name}`."
+    for own in fresh.values():
+        own |= {key: pytest.approx(one, rel=1e-4) for key, one in own.items() if isinstance(one, float)}
+    assert stored == fresh, f"Write it again with `mm controllers {name}`."
     own = load_experiment(name, {"robot.controllers": path})
     assert nodes(hand_over(own.document, own.spec, own.resolve()).controller_file) == stored
 
