@@ -1,18 +1,29 @@
-"""MR-1 in Gazebo on our tires, against the same robot and servo loops on Gazebo's own rigid wheel contact."""
+"""MR-1 drives in a circle in Gazebo: on our tires, and on Gazebo's own rigid wheel contact.
 
-import sys
+The stock robot is timed in two forms. One has none of mm's code, and is what a Gazebo user runs. The other keeps mm's
+servo loops, so that nothing but the contact differs. This needs Gazebo's Python bindings, which conda-forge's build has.
+"""
+
+import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
+from xml.etree.ElementTree import fromstring, tostring
 
 import numpy as np
+from gz import sim8
 
+from mm_dynamics.markup import add, add_tree
 from mm_dynamics.resolve import Setup
 from mm_dynamics.simulation import Stepper
 from mm_experiments.bench.measures import timed
 from mm_experiments.engines import open_engine
 from mm_experiments.experiment import load_experiment
+from mm_gazebo import sdf
 
-TARGET, TURNS, STEPS = 2.0, 30, 500
+SPEED, YAW_RATE = 0.5, 0.3
+TURNS, STEPS = 40, 250
 
 
 def on_stock_contact(setup: Setup) -> Setup:
@@ -23,21 +34,59 @@ def on_stock_contact(setup: Setup) -> Setup:
     return replace(setup, robot=robot, config=setup.config | {"wheel": [], "initial": initial})
 
 
-def main() -> bool:
-    ours = load_experiment("demo").resolve()
-    setups = {"our tires": ours, "stock contact": on_stock_contact(ours)}
-    steppers = {name: Stepper(setup, open_engine("gazebo")) for name, setup in setups.items()}
-    times = np.array([[timed(partial(one.advance, STEPS)) for one in steppers.values()] for _ in range(TURNS + 1)])
-    per_step = times[1:].mean(axis=0) / STEPS
-    for (name, stepper), time in zip(steppers.items(), per_step, strict=True):
-        if stepper.failure:
-            raise stepper.failure
-        x, y, _ = stepper.sample()["position"]
-        print(f"{name:14} {time * 1e6:6.1f} µs a step, and at ({x:.2f}, {y:.2f}) m after {stepper.time:g} s")
-    ratio = per_step[1] / per_step[0]
-    print(f"Our tires are {ratio:.2f} times as fast. The target is {TARGET:g}.")
-    return bool(ratio >= TARGET)
+def all_stock(setup: Setup, world_name: str) -> Any:
+    """Velocity commands turn the wheels, as in Gazebo's DiffDrive, and its PID holds each other joint."""
+    root = fromstring(sdf.bare_world(setup, world_name))
+    model = root.findall("world/model")[-1]
+    speeds = {wheel["joint"]: wheel["from_cmd_vel"] @ (SPEED, YAW_RATE) for wheel in setup.config["drive_wheel"]}
+    for index, body in enumerate(setup.config["body"][1:]):
+        if index in speeds:
+            library, name, settings = "joint-controller", "JointController", {"initial_velocity": speeds[index]}
+        elif index in setup.robot.motors:
+            library, name = "joint-position-controller", "JointPositionController"
+            settings = dict(zip(("p_gain", "d_gain"), body["motor"]["position_gains"][::2], strict=True))
+        else:
+            continue
+        plugin = add(model, "plugin", filename=f"gz-sim-{library}-system", name=f"gz::sim::systems::{name}")
+        add_tree(plugin, {"joint_name": body["joint"], **settings})
+    with tempfile.NamedTemporaryFile(suffix=".sdf") as file:
+        file.write(tostring(root))
+        file.flush()
+        return sim8.TestFixture(file.name)
+
+
+def all_stock_wheel_angle(setup: Setup, steps: int) -> float:
+    """From a run of its own, as a Python callback would slow the timed one."""
+    fixture, angles = all_stock(setup, "watched"), []
+
+    def watch(info: Any, ecm: Any) -> None:
+        model = sim8.Model(sim8.World(sim8.world_entity(ecm)).model_by_name(ecm, sdf.model_name(setup)))
+        joint = sim8.Joint(model.joint_by_name(ecm, setup.joints[0]))
+        joint.enable_position_check(ecm, True)
+        angles.extend(joint.position(ecm))
+
+    fixture.on_pre_update(watch)
+    fixture.finalize().server().run(True, steps, False)
+    return angles[-1]
+
+
+def main() -> None:
+    ours = load_experiment("mr1", {"cmd_vel": [{"t": 0, "v": SPEED, "w": YAW_RATE}]}).resolve()
+    rigid = on_stock_contact(ours)
+    steppers = [Stepper(setup, open_engine("gazebo")) for setup in (ours, rigid)]
+    fixture = all_stock(rigid, "timed").finalize()
+    turns: list[Callable[[], object]] = [partial(stepper.advance, STEPS) for stepper in steppers]
+    turns.append(partial(fixture.server().run, True, STEPS, False))
+    times = np.array([[timed(turn) for turn in turns] for _ in range(TURNS + 1)])[1:].mean(axis=0) / STEPS
+    angles = [
+        *(one.sample()["joint_position"][0] for one in steppers),
+        all_stock_wheel_angle(rigid, (TURNS + 1) * STEPS),
+    ]
+    names = ("mm's tires and loops", "stock contact, mm's loops", "stock contact and controllers")
+    print("| MR-1 with | a step [µs] | over mm's | a wheel turned [rad] |\n| --- | --- | --- | --- |")
+    for name, time, angle in zip(names, times, angles, strict=True):
+        print(f"| {name} | {time * 1e6:.0f} | {time / times[0]:.2f} | {angle:.1f} |")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    main()

@@ -7,7 +7,7 @@ import signal
 from pathlib import Path
 
 from launcher import SetupError, conda, installed, libraries, native, places, record
-from launcher.jobs import locked
+from launcher.jobs import locked, succeeds
 
 
 def prepare(gazebo: str, workspace: str) -> dict[str, str]:
@@ -38,6 +38,8 @@ def prepare(gazebo: str, workspace: str) -> dict[str, str]:
             "MM_GAZEBO": gazebo,
         }
         native.build(job, build, variables, sources)
+        # As pip would. Where PYTHONDONTWRITEBYTECODE is set, every command would otherwise compile them again.
+        succeeds([venv / "bin" / "python", "-I", "-m", "compileall", "-q", Path(places.ROOT, "src")])
         programs.mkdir(exist_ok=True)
         if not (programs / "mm").is_symlink():
             (programs / "mm").symlink_to(Path(places.ROOT, "mm"))

@@ -107,9 +107,13 @@ def _figure(plot: Plot) -> dict[str, Any]:
     if lines:
         middle = float(max(np.nanmax(one.y) for one in lines) + min(np.nanmin(one.y) for one in lines)) / 2
         y_axis["autorangeoptions"] = {"include": [middle - plot.least_span / 2, middle + plot.least_span / 2]}
+    x_axis: dict[str, Any] = {"title": {"text": plot.x_label}}
+    if lines and plot.is_map:  # Plotly leaves no room beside a line, which hides a path along the edge.
+        left, right = float(min(np.nanmin(one.x) for one in lines)), float(max(np.nanmax(one.x) for one in lines))
+        x_axis["autorangeoptions"] = {"include": [left - (right - left) / 20, right + (right - left) / 20]}
     layout = {
         "title": {"text": escape(plot.title, quote=False)},
-        "xaxis": {"title": {"text": plot.x_label}},
+        "xaxis": x_axis,
         "yaxis": y_axis | ({"scaleanchor": "x"} if plot.is_map else {}),
     }
     return {"data": traces, "layout": layout, "timed": plot.x_label == Plot.x_label, "shaded": plot.shaded}
