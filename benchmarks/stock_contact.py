@@ -1,7 +1,7 @@
 """MR-1 drives in a circle in Gazebo: on our tires, and on Gazebo's own rigid wheel contact.
 
 The stock robot is timed in two forms. One has none of mm's code, and is what a Gazebo user runs. The other keeps mm's
-servo loops, so that nothing but the contact differs. This needs Gazebo's Python bindings, which conda-forge's build has.
+servo loops, so that nothing but the contact differs. This needs conda-forge's Python bindings of Gazebo.
 """
 
 import tempfile
