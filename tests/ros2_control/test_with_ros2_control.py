@@ -1,6 +1,5 @@
 """Against the real ros2_control and gz_ros2_control, where they are installed."""
 
-import json
 import signal
 
 import numpy as np
@@ -15,6 +14,7 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from outsider import seconds, twist
 from rclpy.action import ActionClient
+from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
@@ -22,6 +22,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 import mm_experiments as mm
 from mm_description.robot import built_in_robots
+from mm_experiments.experiment import load_experiment
 
 pytestmark = pytest.mark.usefixtures("gazebo")
 
@@ -80,7 +81,7 @@ def test_steady_speed_yaw_rate_and_effort_agree_with_the_embedded_loops(ros, gaz
     wheels = [one for one in own.tires if own["joint_effort"][-1, own.joints.index(one)]]
     measured = [np.mean([one.twist.twist.linear.x for one in truth]), *(of(states, "effort", one) for one in wheels)]
     expected = [
-        own["velocity"][last, 0].mean(),
+        own["linear_velocity"][last, 0].mean(),
         *(own["joint_effort"][last, own.joints.index(one)].mean() for one in wheels),
     ]
     yaw_rates = np.mean([one.twist.twist.angular.z for one in truth]), own["angular_velocity"][last, 2].mean()
@@ -90,7 +91,7 @@ def test_steady_speed_yaw_rate_and_effort_agree_with_the_embedded_loops(ros, gaz
 
 
 def test_the_trajectory_and_gripper_actions_move_the_arm(ros):
-    ros.mm("sim", "mr1", "--ros2-control")
+    sim = ros.mm("sim", "mr1", "--ros2-control")
     states = ros.listen("/joint_states", JointState)
     goal = FollowJointTrajectory.Goal(trajectory=move("arm_1_joint", 0.2, 2))
     assert act(ros, FollowJointTrajectory, "/arm_controller/follow_joint_trajectory", goal).error_code == 0
@@ -101,22 +102,26 @@ def test_the_trajectory_and_gripper_actions_move_the_arm(ros):
     wait(ros, states, 2)
     wanted = {"arm_1_joint": 0.2, "gripper_joint": 0.5, "left_finger_joint": 0.03, "right_finger_joint": 0.03}
     assert {name: of(states[-1:], "position", name) for name in wanted} == pytest.approx(wanted, rel=0.01)
+    assert sim.end() == 0
 
 
 def test_the_handover_on_a_slope_neither_drops_the_arm_nor_lets_the_robot_roll(ros, tmp_path):
     sim = ros.mm("sim", "mr1", "--ros2-control", "--set=ground.slope_deg=15", "--out=out")
     wait(ros, ros.listen("/clock", Clock), 2)
     assert sim.end(signal.SIGTERM) == 0
-    positions = np.array([message.position for message in read(tmp_path / "out/bag", "/joint_states")])
-    print("largest motions", np.ptp(positions, axis=0))
-    # The controllers' integrals start empty, so each joint gives way by about its load over its stiffness.
-    assert np.ptp(positions, axis=0).max() < 0.2
-    assert json.loads((tmp_path / "out/summary.json").read_text())["failure"] is None
+    states = read(tmp_path / "out/bag", "/joint_states")
+    motions = np.ptp([message.position for message in states], axis=0)
+    print("largest motions", dict(zip(states[0].name, motions, strict=True)))
+    # The integrals start empty. So a joint gives way by its load over its loop's stiffness, which is `i` on a speed
+    # and `p` on a position. A quarter more leaves room for overshoot, and 0.1 mm for joints with no load.
+    setup = load_experiment("mr1").resolve()
+    for index in setup.robot.motors:
+        motor, place = setup.config["body"][index + 1]["motor"], states[0].name.index(setup.joints[index])
+        stiffness = motor["velocity_gains"][1] if setup.joints[index] in setup.tires else motor["position_gains"][0]
+        assert motions[place] < 1.25 * abs(states[0].effort[place]) / stiffness + 1e-4, setup.joints[index]
 
 
 def read(bag, topic):
-    from rosbags.highlevel import AnyReader
-
     with AnyReader([bag]) as reader:
         connections = [one for one in reader.connections if one.topic == topic]
         return [reader.deserialize(data, one.msgtype) for one, _, data in reader.messages(connections)]

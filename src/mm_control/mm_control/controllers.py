@@ -20,6 +20,7 @@ REMAPPINGS = {
 
 _UPDATE_RATE = 1000  # Hz, which the default gains assume
 _PUBLISH_RATE = 100
+_ARM_TOLERANCE = 0.001  # rad or m
 _GRIPPER_TOLERANCE = 0.02  # of its travel
 
 Parameters = dict[str, Any]
@@ -110,6 +111,8 @@ def _arm(loops: list[Loop]) -> Parameters:
         "command_interfaces": ["effort"],
         "state_interfaces": ["position", "velocity"],
         "allow_partial_joints_goal": True,
+        # Without these, an action succeeds while the joints still lag.
+        "constraints": {loop.joint: {"goal": _ARM_TOLERANCE} for loop in loops},
         "gains": {loop.joint: _gains(loop) | {"ff_velocity_scale": loop.velocity_feedforward} for loop in loops},
     }
 

@@ -93,6 +93,17 @@
     - position
     - velocity
     allow_partial_joints_goal: true
+    constraints:
+      turret_joint:
+        goal: 0.001
+      arm_1_joint:
+        goal: 0.001
+      arm_2_joint:
+        goal: 0.001
+      extension_joint:
+        goal: 0.001
+      gripper_joint:
+        goal: 0.001
     gains:
       turret_joint:
         p: 25564.5

@@ -1,5 +1,7 @@
 """Runs ros2_control inside the simulator's Gazebo, through gz_ros2_control."""
 
+import atexit
+import ctypes
 import tempfile
 import threading
 import time
@@ -36,6 +38,7 @@ class Ros2Control:
             )
         self._session, self._library, self._odometry_transform = session, _find_library(), odometry_transform
         self._folder = tempfile.TemporaryDirectory(prefix="mm_controllers_")
+        atexit.register(_skip_static_destructors)
         self._kinds: dict[str, dict[str, str]] = {}
         self._descriptions: list[Any] = []
         # A manager takes each update's period from its clock, not from Gazebo. On /clock it would see nine periods of
@@ -111,6 +114,15 @@ class Ros2Control:
                 meanwhile()
         self._session.node.destroy_client(client)
         return answer.result()
+
+
+def _skip_static_destructors() -> None:
+    """ros2_control keeps publishers in statics that outlive Fast DDS's, and destroying them can crash a finished run.
+
+    The C library calls this handler first, with the exit status, once Python has closed its files.
+    """
+    libc = ctypes.CDLL(None)
+    libc.on_exit(libc._exit, None)
 
 
 def _find_library() -> str:
