@@ -163,6 +163,8 @@ def test_results_keep_the_controller_file_among_their_inputs(bench, command, muj
         (file(base=BASE.replace("port_0", "starboard_0")), "left wheels are port_0, port_1"),
         (file(base=BASE + "linear.x.min_velocity: 0.1\n"), "has to stop"),
         (file(arm=ARM.replace("[lift]", "[lfit]")), 'Did you mean "lift"'),
+        (file(arm=ARM.replace("[effort]", "[Effort]")), 'Did you mean "effort"'),
+        (file(arm=ARM.replace("[effort]", "[]")), "command_interfaces: is missing or empty"),
         (file(arm=ARM.replace("200.0", ".nan")), "a finite number"),
         (file(arm=ARM.replace("  lift:", "  other:")), 'nothing would drive "lift"'),
         (file("/a/") + file("/b/", arm=ARM.replace("200", "300")), "differs from its value in the namespace /a"),

@@ -140,6 +140,14 @@ def test_a_generated_robot_with_mirrored_wheels_drives_in_its_namespace(ros, ben
     assert parents == {"odom"}
 
 
+def test_two_robots_in_one_world_each_have_their_own_controllers(ros, bench, examples):
+    sim = ros.mm("sim", f"a={bench.write()}", f"b={examples / 'differential/trolley.robot.yaml'}", "--ros2-control")
+    still = ros.listen("/a/odom", Odometry)
+    truth, _ = drive(ros, 0.3, 0, 2, "/b")
+    assert [one[-1].twist.twist.linear.x for one in (truth, still)] == pytest.approx([0.3, 0], abs=0.003)
+    assert sim.end() == 0
+
+
 def test_it_starts_paused_steps_and_refuses_what_ros2_control_cannot_do(ros):
     sim = ros.mm("sim", "mr1", "--ros2-control", "--paused")
     first, second = (float(ros.call("/mm_sim/step").message) for _ in range(2))

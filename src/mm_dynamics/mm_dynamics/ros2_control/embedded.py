@@ -7,12 +7,14 @@ import numpy as np
 
 from mm_control import controllers
 from mm_control.kinematics import side_drive
+from mm_description.errors import unknown
 from mm_description.robot import Robot
 from mm_description.robot_file import JointSettings
 from mm_dynamics.elements import Entry
 from mm_dynamics.ros2_control.reading import Controller, ControllerFile, read_controllers
 from mm_dynamics.schedule import refusal
 
+_INTERFACES = ("position", "velocity", "acceleration", "effort", "current", "voltage")
 # What the embedded loops do in any case.
 _AS_EMBEDDED = {
     "antiwindup_strategy": "conditional_integration",
@@ -102,8 +104,7 @@ class _Loops:
                     controller.used.remove(name)
 
     def read_pid(self, controller: Controller) -> None:
-        if controller.get("command_interface") != "effort":
-            controller.used.remove("command_interface")
+        if not _commands_effort(controller, "command_interface"):
             return
         states = controller.names("reference_and_state_interfaces")
         if states[:1] not in (["position"], ["velocity"]):
@@ -116,8 +117,7 @@ class _Loops:
     def read_trajectory(self, controller: Controller) -> None:
         joints = self._joints(controller, "joints")
         controller.used.add("state_interfaces")
-        if controller.names("command_interfaces") != ["effort"]:
-            controller.used.remove("command_interfaces")  # Its gains then give no effort, so the defaults stay.
+        if not _commands_effort(controller, "command_interfaces"):
             return
         for joint in joints:
             self._read_gains(controller, joint, "position_gains", "ff_velocity_scale")
@@ -177,6 +177,19 @@ class _Loops:
 
     def _settings(self, joint: str) -> JointSettings:
         return self._robot.spec.joints.get(joint) or JointSettings()
+
+
+def _commands_effort(controller: Controller, key: str) -> bool:
+    """If not, its gains give no effort, so they are not honoured and the default loop stays."""
+    interfaces = controller.names(key)
+    if not interfaces:
+        raise controller.error(key, "is missing or empty. Give the interface that it commands, such as effort.")
+    for name in interfaces:
+        if name not in _INTERFACES:
+            raise controller.error(key, unknown("interface", name, _INTERFACES))
+    if interfaces != ["effort"]:
+        controller.used.remove(key)
+    return interfaces == ["effort"]
 
 
 def _positive(controller: Controller, name: str) -> float:
