@@ -92,9 +92,10 @@ def test_a_failure_fails_the_launch(ros, launch, name, arguments, said):
     assert is_gone(launched)
 
 
-@pytest.mark.parametrize(("radius", "status"), [(0.16, 0), (0.2, 1)])
-def test_a_replay_fails_the_launch_only_if_it_misses_a_tolerance(ros, launch, robot, bag, tmp_path, radius, status):
-    settings = f"robot.tire.rolling_radius={radius} tolerances.forward_speed.rms=0.01"
+@pytest.mark.parametrize(("slope", "status"), [(0, 0), (20, 1)])
+def test_a_replay_fails_the_launch_only_if_it_misses_a_tolerance(ros, launch, robot, bag, tmp_path, slope, status):
+    # The tires slip by about 2 % on that slope, and the recording is of level ground.
+    settings = f"ground.slope_deg={slope} tolerances.forward_speed.rms=0.002"
     launched = launch("replay", bag=bag, robot=robot, set=settings, speed=4, out="out")
     assert ros.exit_status(launched) == status
     assert summary(tmp_path / "out")["validation"]["passed"] == (not status)
