@@ -52,6 +52,13 @@ def test_a_runs_own_bag_is_reproduced_from_its_commands(robot, out):
     assert worst(found) < 1e-6 and not found.warnings
 
 
+def test_a_zero_cmd_vel_that_takes_the_wheels_back_is_replayed(robot, mujoco, tmp_path):
+    wheels = {f"{end}_{side}_joint": 3 for end in ("front", "rear") for side in ("left", "right")}
+    commands = {"duration": 3, "joint_commands": [{"t": 0.5, "velocity": wheels}], "cmd_vel": [{"t": 1.5, "v": 0}]}
+    mm.run(robot, out=tmp_path, engine=mujoco, overrides=commands)
+    assert worst(mm.validate(robot, recording=tmp_path, engine=mujoco)) < 1e-6
+
+
 def test_a_heavier_payload_shows_as_the_extra_torque_that_holds_it(robot, out):
     overrides = {"robot.xacro_args.payload": 3, "duration": 0.15}
     found = mm.validate(robot, recording=out, engine="mujoco", overrides=overrides)

@@ -144,6 +144,7 @@ def test_files_are_read_as_loggers_and_spreadsheets_save_them(make, mujoco, tmp_
         ("time,l,r,gyro\n0,0,0,0\n50,0,0,0", r"scale: \{time: 0\.001\}"),
         ("time,l,r,gyro\n0,0,0,\n1,0,0,", 'column "gyro" has no numbers'),
         ("time,l,r,gyro\n0,0,0,0\n#REF!,0,0,0\n2,0,0,0", 'is "#REF!"'),
+        ("time,l,r,gyro\n0,0,0,0\n1e9,0,0,0\n1000000001,0,0,0\n1000000002,0,0,0", r"other\.csv:3: .*jumps ahead"),
         ("time,l,r,gyro", "at least two lines"),
     ],
 )

@@ -15,7 +15,8 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from outsider import seconds, twist
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Empty
+from std_msgs.msg import Bool, Empty
+from trajectory_msgs.msg import JointTrajectory
 
 import mm_experiments as mm
 
@@ -33,9 +34,9 @@ def experiment(rover, tmp_path):
     return tmp_path / "drive.yaml"
 
 
-def start_stand_in(ros, rover, *arguments):
+def start_stand_in(ros, rover, *arguments, remap="none:=none"):
     """It never times out, so only a commanded stop stops it."""
-    parameters = ["-p", "stand_in:=true", "-p", "command_timeout:=1000"]
+    parameters = ["-p", "stand_in:=true", "-p", "command_timeout:=1000", "-r", remap]
     return ros.mm("sim", rover, "--engine", "mujoco", *arguments, "--ros-args", *parameters)
 
 
@@ -67,7 +68,8 @@ def test_an_armed_run_on_the_stand_in_ends_with_a_stop_and_validates(ros, rover,
     assert ros.exit_status(player) == 0 and summary_in(tmp_path)["answered_by"] == "stand-in"
     commands = [message.twist.linear.x for _, message in read_bag(tmp_path / "out/bag")["/cmd_vel"]]
     assert max(commands) == 0.4 and commands[-1] == 0
-    found = mm.validate(rover, recording=tmp_path / "out", engine="mujoco")
+    found = mm.validate(rover, recording=tmp_path / "out", engine="mujoco", out=tmp_path / "again/out")
+    assert summary_in(tmp_path / "again")["validation"]["recording_is_simulated"]
     assert found.scores["forward_speed"]["simulation"]["median"] < 0.01 * 0.4
 
 
@@ -121,6 +123,8 @@ def test_commands_beyond_the_limits_are_refused_before_any_is_sent(ros, rover, e
         ("feedback", 3, "no new joint_states"),
         ("overspeed", 3, "the robot reached"),
         ("nan", 3, "NaN"),
+        ("stall", 3, "held up"),
+        ("shared", 3, "shares joint_states"),
         ("error", 3, "File too large"),
         (signal.SIGINT, 130, ""),
         (signal.SIGTERM, 143, ""),
@@ -128,7 +132,9 @@ def test_commands_beyond_the_limits_are_refused_before_any_is_sent(ros, rover, e
     ],
 )
 def test_every_stop_condition_stops_the_stand_in(ros, rover, experiment, tmp_path, trouble, status, said):
-    robot, heartbeat = start_stand_in(ros, rover), start_heartbeat(ros)
+    # False reports come from a second publisher, which beside a known simulator would be a cause of its own.
+    remap = "mm_simulator:=unsaid" if trouble in ("overspeed", "nan") else "none:=none"
+    robot, heartbeat = start_stand_in(ros, rover, remap=remap), start_heartbeat(ros)
     states = ros.listen("/joint_states", JointState, depth=1)
     player = ros.mm("play", experiment, "--arm", "--out", "out", ready="ARMED")
     ros.until(lambda: states and states[-1].velocity[0] > 2 and states[-1].velocity[-1] > 0.015)
@@ -142,6 +148,13 @@ def test_every_stop_condition_stops_the_stand_in(ros, rover, experiment, tmp_pat
     elif trouble in ("overspeed", "nan"):
         false = JointState(name=WHEELS, velocity=[20.0 if trouble == "overspeed" else np.nan] * 2)
         false_reports = ros.repeat(ros.publisher("/joint_states", JointState), false, 0.01)
+    elif trouble == "stall":
+        player.send_signal(signal.SIGSTOP)
+        stalled = seconds(states[-1])
+        ros.until(lambda: seconds(states[-1]) > stalled + 2.5)
+        player.send_signal(signal.SIGCONT)
+    elif trouble == "shared":
+        ros.node.create_publisher(JointState, "/joint_states", 1)
     elif trouble == "error":
         player.limit_file_size(20_000)
     else:
@@ -156,11 +169,54 @@ def test_every_stop_condition_stops_the_stand_in(ros, rover, experiment, tmp_pat
         assert read_bag(tmp_path / "out/bag")["/cmd_vel"][-1][1].twist.linear.x == 0
 
 
-def test_a_robot_that_listens_for_plain_twist_gets_that(ros, rover, experiment):
-    ros.mm("sim", rover, "--engine", "mujoco", "--ros-args", "-r", "cmd_vel:=unused")
+def test_a_robot_that_listens_for_plain_twist_gets_that_even_beside_a_twin(ros, rover, experiment):
+    start_stand_in(ros, rover, remap="cmd_vel:=unused")
+    start_heartbeat(ros)
+    ros.mm("twin", rover, "--engine", "mujoco")
     sent = ros.listen("/cmd_vel", Twist, wait=False)
-    assert ros.exit_status(ros.mm("play", experiment, "--set", "duration=1", ready=None)) == 0
+    assert ros.exit_status(ros.mm("play", experiment, "--arm", "--set", "duration=1", ready=None)) == 0
     assert {message.linear.x for message in sent} == {0, 0.4}
+
+
+def test_an_unarmed_player_refuses_any_other_listener(ros, rover, experiment):
+    ros.mm("sim", rover, "--engine", "mujoco")
+    sent = ros.listen("/joint_trajectory", JointTrajectory, wait=False)
+    player = ros.mm("play", experiment, "--ros-args", "-p", "wait:=3", ready=None)
+    assert ros.exit_status(player) == 2 and "outsider listens" in player.said and sent == []
+
+
+@pytest.mark.parametrize("trouble", ["silent arm", "released button"])
+def test_a_stop_never_asks_the_arm_for_more_than_its_limit(ros, rover, experiment, trouble):
+    start_stand_in(ros, rover, remap="joint_states:=true_states")
+    relay, button = ros.node.create_publisher(JointState, "/joint_states", 10), Bool(data=True)
+    ros.repeat(ros.node.create_publisher(Bool, "/heartbeat", 1), button)
+    speeds, passed = [], [6]
+
+    def pass_on(states):
+        speeds.append(states.velocity[-1])
+        names, positions, velocities = (one[: passed[0]] for one in (states.name, states.position, states.velocity))
+        relay.publish(JointState(header=states.header, name=names, position=positions, velocity=velocities))
+
+    ros.node.create_subscription(JointState, "/true_states", pass_on, 10)
+    player = ros.mm("play", experiment, "--arm", "--set", "trajectories.0.points.0.t=12.5", ready="ARMED")
+    ros.until(lambda: speeds[-1] > 0.1)
+    if trouble == "silent arm":
+        passed[0] = 4
+    else:
+        button.data = False
+    assert ros.exit_status(player) == 3 and ("forearm_joint" if passed[0] == 4 else "button") in player.said
+    ros.until(lambda: abs(speeds[-1]) < 0.002)
+    assert np.abs(speeds).max() < 0.3
+
+
+def test_a_joint_under_a_speed_command_is_stopped_before_the_end_of_its_travel(ros, rover, experiment):
+    start_stand_in(ros, rover, "--set", "initial.joints.forearm_joint=2")
+    start_heartbeat(ros)
+    states = ros.listen("/joint_states", JointState, depth=1)
+    commands = ["--set", "trajectories=[]", "--set", "joint_commands=[{t: 0, velocity: {forearm_joint: 0.3}}]"]
+    player = ros.mm("play", experiment, "--arm", *commands, ready=None)
+    assert ros.exit_status(player) == 3 and "end of its travel" in player.said
+    assert 2.3 < states[-1].position[-1] < 2.5
 
 
 @pytest.mark.parametrize("friction", [0.7, 0.1])

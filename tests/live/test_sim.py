@@ -108,6 +108,18 @@ def test_joint_commands_as_topic_based_hardware_sends_them_and_their_time_out(ro
     assert (stopped.velocity[wheel], stopped.position[forearm]) == pytest.approx((0, 0.5), abs=0.01)
 
 
+def test_every_wheel_times_out_after_a_command_to_one_and_an_empty_trajectory_stops_the_arm(ros, rover, mujoco):
+    lockstep(ros, rover)
+    states, arm = ros.listen("/joint_states", JointState), ros.publisher("/joint_trajectory", JointTrajectory)
+    ros.send(ros.publisher("/cmd_vel", type(twist())), twist(0.3))
+    ros.send(arm, motion("forearm_joint", (20, 2.0)))
+    ros.step(states)
+    ros.send(ros.publisher("/joint_commands", JointState), JointState(name=WHEELS[:1], velocity=[1.0]))
+    assert ros.step(states, 8).velocity[-1] > 0.05
+    ros.send(arm, JointTrajectory())
+    assert np.abs(ros.step(states, 12).velocity).max() < 0.005
+
+
 def test_an_outside_effort_loop_reaches_its_speed_and_its_missed_deadlines_are_counted(ros, rover, mujoco, tmp_path):
     sim = lockstep(ros, rover, "--out", "out", periods=1)
     states, joints = ros.listen("/joint_states", JointState), ros.publisher("/joint_commands", JointState)

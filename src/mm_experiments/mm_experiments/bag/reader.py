@@ -54,7 +54,8 @@ class Bag:
     def _read(self, reader: AnyReader, kinds: Mapping[str, Sequence[str]]) -> Iterator[Received]:
         named = [("/" + connection.topic.lstrip("/"), connection) for connection in reader.connections]
         self.topics = sorted({*self.topics, *(topic for topic, _ in named)})
-        self.simulated |= "/clock" in self.topics
+        notes = getattr(reader.readers[0], "custom_data", None) or {}
+        self.simulated |= "/clock" in self.topics or notes.get("source") in ("simulated", "stand-in")
         for topic, connection in named:
             if topic in kinds and connection.msgtype not in kinds[topic]:
                 problem = f"{topic} is a {connection.msgtype}, but must be a {' or '.join(kinds[topic])}."

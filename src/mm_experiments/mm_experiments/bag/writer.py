@@ -1,5 +1,6 @@
 """Writes rosbag2 bags in MCAP."""
 
+import heapq
 import itertools
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from mm_experiments.bag.messages import BILLION, serialize, typestore
 from mm_experiments.bag.topics import Serializer, sampled_topics
 
 _FORMAT = "1"
+_TO_BASE, _TO_JOINTS = range(2)  # in the order in which the plant takes commands of one instant
 _UNSET = interfaces.QosTime(0, 0)
 _KEPT_FOR_LATECOMERS = interfaces.Qos(
     history=interfaces.QosHistory.KEEP_LAST,
@@ -58,21 +60,34 @@ class SampleWriter:
 
     def __init__(self, file: BagFile, setup: Setup, scenario: Scenario) -> None:
         self._file = file
-        # Where only joint commands drive the wheels, a stream of zeros on /cmd_vel would be untrue.
-        commanded = setup.config["joint_commands"][:, 1]
-        wheels = [wheel for wheel in setup.robot.driven_wheels if wheel.joint in commanded]
-        left_out = "/cmd_vel" if wheels and not len(setup.config["cmd_vel"]) else None
-        self._serializer = Serializer([topic for topic in sampled_topics(setup.robot) if topic.name != left_out])
+        self._serializer = Serializer(list(sampled_topics(setup.robot)))
+        # While a joint command has a wheel, a /cmd_vel would be untrue. These are the times at which that changes.
+        self._wheels, self._base_drives = {wheel.name for wheel in setup.robot.driven_wheels}, True
+        rows = setup.config["joint_commands"]
+        taken = [rows[rows[:, 1] == wheel.joint, 0] for wheel in setup.robot.driven_wheels]
+        times = ((np.concatenate(taken), _TO_JOINTS), (setup.config["cmd_vel"][:, 0], _TO_BASE))
+        self._handovers = sorted({(round(time * BILLION), to) for some, to in times for time in some.tolist()})
         self._events = itertools.chain(description_events(setup.robot), command_events(scenario))
         self._next_event = next(self._events, None)
+
+    def note(self, command: Event) -> None:
+        """Of one that is not the scenario's."""
+        if command.topic == "/cmd_vel":
+            heapq.heappush(self._handovers, (command.nanoseconds, _TO_BASE))
+        elif self._wheels.intersection(command.fields.get("name") or command.fields["joint_names"]):
+            heapq.heappush(self._handovers, (command.nanoseconds, _TO_JOINTS))
 
     def add(self, samples: Samples) -> None:
         stamps = np.rint(samples["time"] * BILLION).astype(np.int64)
         connections = [self._file.connection(topic.name, topic.kind) for topic in self._serializer.topics]
+        cmd_vel = next(one for one in connections if one.topic == "/cmd_vel")
         write = self._file.write
         for stamp, *instant in zip(stamps.tolist(), *self._serializer.messages(samples, stamps), strict=True):
             while (event := self._next_event) and event.nanoseconds <= stamp:
                 self._file.write_event(event)
                 self._next_event = next(self._events, None)
+            while self._handovers and self._handovers[0][0] <= stamp:
+                self._base_drives = heapq.heappop(self._handovers)[1] == _TO_BASE
             for connection, message in zip(connections, instant, strict=True):
-                write(connection, stamp, message)
+                if self._base_drives or connection is not cmd_vel:
+                    write(connection, stamp, message)

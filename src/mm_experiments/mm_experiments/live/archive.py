@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mm_dynamics.simulation import Samples, Stepper
+from mm_experiments.bag.events import Event
 from mm_experiments.bag.writer import SampleWriter
 from mm_experiments.experiment import Experiment
 from mm_experiments.folder import Folder
@@ -22,6 +23,12 @@ class Archive:
         self._writer = SampleWriter(self.bag, stepper.setup, experiment.spec)
         self._stepper = stepper
         self._waiting: list[Samples] = []
+
+    def note(self, command: Event) -> None:
+        """Of a cmd_vel only the time counts, as the samples hold its values."""
+        self._writer.note(command)
+        if command.topic != "/cmd_vel":
+            self.bag.write_event(command)
 
     def take_sample(self) -> None:
         self._waiting.append(self._stepper.sample())

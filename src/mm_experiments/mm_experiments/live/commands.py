@@ -1,5 +1,6 @@
 """What the live commands do around their nodes."""
 
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -74,5 +75,8 @@ def play(source: str, overrides: Overrides, ros: Ros, *, armed: bool, out: Path 
     folder, stop = Folder(out or unused_folder(experiment.name), overwrite), threading.Event()
     with open_session("mm_play", ros.arguments, ros.network) as session:
         player = Player(session, experiment, armed)
+        # Ctrl-Z and Ctrl-\ would leave the robot under its last command.
+        for number in (signal.SIGTSTP, signal.SIGQUIT):
+            signal.signal(number, lambda *_: stop.set())
         with interruption_deferred(stop):
             return player.run(folder, stop)

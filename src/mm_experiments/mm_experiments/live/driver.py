@@ -38,9 +38,10 @@ class Driver:
         """Forgets every command, also those on their way."""
         self._stepper, self._robot = stepper, stepper.setup.robot
         self._reader = CommandReader(self._robot)
-        self._wheels = {wheel.name for wheel in self._robot.driven_wheels}
+        self._wheels = {wheel.name for wheel in self._robot.driven_wheels if wheel.joint in self._robot.motors}
         self._external = set(stepper.setup.external)  # The plant ignores commands to them, which are only recorded.
         self._pieces: dict[int, deque[list[float]]] = {}  # of trajectories, by joint
+        self._following: set[str] = set()
         self._base_lapses = math.inf
         self._joints_lapse: dict[str, float] = {}
         self.timing.restart()
@@ -66,6 +67,8 @@ class Driver:
             require_finite([twist.linear.x, twist.linear.y, twist.angular.z])
             self._stepper.plant.command_base(twist.linear.x, twist.angular.z)
             self._base_lapses = now + self.timeout
+            if self.record:
+                self.record(Event(round(now * BILLION), "/cmd_vel", "", {}))
             self._joints_lapse = {name: at for name, at in self._joints_lapse.items() if name not in self._wheels}
         elif topic == "joint_commands":
             command = self._reader.targets(now, message)
@@ -73,6 +76,8 @@ class Driver:
                 raise RefusedError(f'ros2_control owns "{min(owned)}". Command its controller.')
             self._target(command)
             self._joints_lapse |= dict.fromkeys([*command.velocity, *command.effort], now + self.timeout)
+        elif not message.points:
+            self._target(JointCommand(t=now, velocity=dict.fromkeys(sorted(self._following), 0.0)))
         else:
             delay = (nanoseconds(message.header.stamp) - stamp) / BILLION
             self._follow(self._reader.trajectory(now + delay if 0 < delay < _FURTHEST_START else now, message))
@@ -89,15 +94,18 @@ class Driver:
         for column, name in enumerate(motion.joints):
             joint = self._take_over(name, motion.start)
             self._pieces[joint].extend(commands.trajectory(motion.start, joint, *motion.column(column)).tolist())
+            self._following.add(name)
         if self.record:
             self.record(trajectory_event(motion))
 
     def _take_over(self, name: str, time: float) -> int:
         joint = self._robot.tree.joint_index[name]
         self._pieces[joint] = deque(piece for piece in self._pieces.get(joint, ()) if piece[0] < time)
-        self._joints_lapse.pop(name, None)
-        if name in self._wheels:
+        if name in self._wheels and math.isfinite(self._base_lapses):  # The other wheels still lapse.
+            self._joints_lapse |= dict.fromkeys(self._wheels, self._base_lapses)
             self._base_lapses = math.inf
+        self._joints_lapse.pop(name, None)
+        self._following.discard(name)
         return joint
 
     def _lapse(self) -> None:

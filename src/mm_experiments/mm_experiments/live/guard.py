@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,19 @@ from mm_experiments.bag.messages import nanoseconds
 from mm_experiments.experiment import Experiment
 
 _OVERSHOOT, _NOISE = 1.25, 0.02  # a measured speed may be this many times its limit, and this much more
+_LOOK_AHEAD = 0.5  # s: a joint under a speed command is stopped this long before the end of its travel
 _EXAMPLE = "{max_speed: 0.5, max_yaw_rate: 0.5, max_joint_speed: 0.2}"
 
 
 class StopError(RuntimeError):
     """The robot must stop now."""
+
+
+class _Report(NamedTuple):
+    position: float
+    speed: float
+    stamp: int
+    heard: float
 
 
 class Guard:
@@ -32,9 +40,10 @@ class Guard:
         self._limits = spec.hardware
         self._wheels = {wheel.name: wheel for wheel in robot.driven_wheels}
         self._others = {robot.tree.joints[index].name for index in robot.motors} - self._wheels.keys()
-        self._heartbeat = self._feedback = -math.inf
-        self._stamp = 0
-        self._speeds: dict[str, float] = {}
+        self._on_speeds = {name for one in spec.joint_commands for name in one.velocity} & self._others
+        self._moved = self._on_speeds | {name for one in spec.trajectories for name in one.joints}
+        self._heartbeat = -math.inf
+        self._reports: dict[str, _Report] = {}
         self._check_commands()
 
     def _check_commands(self) -> None:
@@ -89,30 +98,47 @@ class Guard:
             problem = f"from where the robot is, the trajectory at {motion.start:g} s needs a speed of {speed:.3g}"
             raise StopError(f"{problem}, above `hardware.max_joint_speed`")
 
-    def hear_heartbeat(self) -> None:
-        self._heartbeat = time.monotonic()
+    def hear_heartbeat(self, is_held: bool) -> None:
+        self._heartbeat = time.monotonic() if is_held else -math.inf
 
     def hear_feedback(self, states: Any) -> None:
-        """A message that repeats its stamp is no news."""
-        stamp = nanoseconds(states.header.stamp)
-        speeds = dict(zip(states.name, states.velocity, strict=False))
-        self._speeds |= speeds
-        if (stamp == 0 or stamp != self._stamp) and speeds.keys() & self._wheels.keys():
-            self._feedback, self._stamp = time.monotonic(), stamp
+        """By joint, as the base and the arm may have drivers of their own. A repeated stamp is no news."""
+        stamp, positions = nanoseconds(states.header.stamp), dict(zip(states.name, states.position, strict=False))
+        for name, speed in zip(states.name, states.velocity, strict=False):
+            if stamp == 0 or name not in self._reports or stamp != self._reports[name].stamp:
+                self._reports[name] = _Report(positions.get(name, math.nan), speed, stamp, time.monotonic())
+
+    def oldest_position(self) -> float:
+        """How long ago the least recent of the moved joints was heard of [s]."""
+        return max((time.monotonic() - self._reports[name].heard for name in self._moved), default=0.0)
 
     def objection(self) -> str | None:
         """Why the robot may not move now, if so."""
-        now, limits = time.monotonic(), self._limits
+        now, limits, reports = time.monotonic(), self._limits, self._reports
         if now - self._heartbeat > limits.heartbeat_timeout:
-            return f"no heartbeat came for {limits.heartbeat_timeout:g} s"
-        if now - self._feedback > limits.feedback_timeout:
-            return f"no new joint_states with the wheels' speeds came for {limits.feedback_timeout:g} s"
-        for name, value in self._against_limits(self._speeds).items():
+            return f"no heartbeat came for {limits.heartbeat_timeout:g} s, or its button is not held"
+        for name in sorted(self._moved | (self._wheels.keys() & reports.keys())):
+            if name not in reports or now - reports[name].heard > limits.feedback_timeout:
+                return f'no new joint_states with the speed of "{name}" came for {limits.feedback_timeout:g} s'
+            if name in self._moved and not math.isfinite(reports[name].position):
+                return f'joint_states has no position, or a NaN, for "{name}"'
+        for name, value in self._against_limits({name: one.speed for name, one in reports.items()}).items():
             if math.isnan(value):
                 return "joint_states has a NaN for a speed, or no speed for one side's wheels"
             if abs(value) > _OVERSHOOT * getattr(limits, name) + _NOISE:
                 return f"the robot reached {abs(value):.3g}, and `hardware.{name}` is {getattr(limits, name):g}"
+        tree = self._experiment.robot.tree
+        for name in self._on_speeds:
+            joint, (position, speed, *_) = tree.joints[tree.joint_index[name]], reports[name]
+            room = joint.upper - position if speed > 0 else position - joint.lower
+            if abs(speed) > _NOISE / 4 and room < abs(speed) * _LOOK_AHEAD:
+                return f'"{name}" is about to reach the end of its travel'
         return None
+
+    def check_gap(self, seconds: float) -> None:
+        """What queued up while this process stood still would pass for fresh."""
+        if seconds > min(self._limits.feedback_timeout, self._limits.heartbeat_timeout):
+            raise StopError(f"mm itself was held up for {seconds:.2f} s")
 
 
 def _peak_speed(motion: Trajectory, start: Mapping[str, float]) -> float:

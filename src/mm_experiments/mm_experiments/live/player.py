@@ -27,7 +27,9 @@ from mm_experiments.report.played_sections import played_sections
 from mm_experiments.summary import FORMAT
 
 _POLL = 0.002  # s
+_LOOK_AGAIN = 0.05  # s, between looks at who is on the topics
 _DISCOVERY = 1.0  # s, for every node on the topics to show itself
+_AFTERMATH = 7  # tenths of a second that are recorded after the stops, for the braking
 _STOPS, _BETWEEN_STOPS = 10, 0.03  # A stop is repeated, in case one is lost.
 
 
@@ -44,13 +46,13 @@ class Player:
         self._script = Script(session, experiment.robot, experiment.spec)
         self._states = Inbox(session, "joint_states", STATE_KINDS["joint_states"])
         self._notices = Inbox(session, NOTICE, [NOTICE_KIND], latched=True)
-        # Only its arrival matters, so a deadman's button may send either.
         self._heartbeats = Inbox(session, "heartbeat", ["std_msgs/msg/Empty", "std_msgs/msg/Bool"])
         self._clock = None if armed else Inbox(session, "/clock", ["rosgraph_msgs/msg/Clock"])
         self._simulator: dict[str, Any] | None = None
         self._positions: dict[str, float] = {}
         self._simulated_time: int | None = None
-        self._elapsed = 0.0
+        self._elapsed = self._looked = 0.0
+        self._stranger: str | None = None
 
     @property
     def _stamp(self) -> int:
@@ -64,6 +66,8 @@ class Player:
         self._script.connect()
         recorder = Recorder(self._session, self._experiment.robot, self._script.kinds, simulated=not self._guard)
         self._await(self._missing, stop)
+        if stop.is_set():
+            return False
         try:
             if self._guard:
                 self._guard.check_start(self._positions)
@@ -76,6 +80,7 @@ class Player:
                 self._session.log.info(
                     f"Playing {self._duration:g} s to a {source} robot{', ARMED' * bool(self._guard)}."
                 )
+                recorder.begin(bag)
                 self._play(lambda: recorder.write(bag, self._stamp), stop)
             except Exception as error:
                 cause = str(error) if isinstance(error, StopError) else f"{type(error).__name__}: {error}"
@@ -83,7 +88,9 @@ class Player:
                 self._stop()
             if cause:
                 self._session.log.error(f"STOPPED the robot at {self._elapsed:.2f} s: {cause}.")
-            recorder.write(bag, self._stamp)
+            for _ in range(_AFTERMATH):
+                time.sleep(0.1)
+                recorder.write(bag, self._stamp)
         status = "failed" if cause else "interrupted" if stop.is_set() else "done"
         self._store(folder, source, status, cause, recorder)
         return status == "done"
@@ -105,16 +112,32 @@ class Player:
     def _missing(self) -> str | None:
         if not self._positions:
             return f"nothing comes on {self._session.node.resolve_topic_name('joint_states')}"
-        if unheard := self._script.unheard():
-            return f"nobody listens on {self._session.node.resolve_topic_name(unheard[0])}"
-        return self._objection() or ("no /clock comes" if self._clock and self._simulated_time is None else None)
+        if self._clock and self._simulated_time is None and self._simulator and not self._simulator["stand_in"]:
+            return "no /clock comes"
+        return self._script.obstacle() or self._objection()
 
     def _objection(self) -> str | None:
+        if self._guard and (objection := self._guard.objection()):
+            return objection
+        if time.monotonic() - self._looked > _LOOK_AGAIN:
+            self._looked, self._stranger = time.monotonic(), self._find_stranger()
+        return self._stranger
+
+    def _find_stranger(self) -> str | None:
+        """Whatever on the topics is not what this run takes it for."""
+        simulators, several_report = self._session.publishers(NOTICE), len(self._session.publishers("joint_states")) > 1
         if self._guard:
-            return self._guard.objection()
-        if not self._simulator or self._simulator["stand_in"] or len(self._session.publishers("joint_states")) > 1:
+            return "a simulator shares joint_states with the robot" if simulators and several_report else None
+        if not self._simulator or self._simulator["stand_in"] or several_report:
             return "what answers is not `mm sim` alone, and any other robot needs --arm"
-        return None if self._session.publishers(NOTICE) else "the simulator has ended"
+        if not simulators:
+            return "the simulator has ended"
+        # Under ros2_control the listeners are controllers, of any name. A node shows before its name does.
+        known = {simulators[0].node_name, "_NODE_NAME_UNKNOWN_"}
+        for topic in () if self._simulator["has_controllers"] else self._script.topics:
+            for name in {one.node_name for one in self._script.listeners(topic)} - known:
+                return f"the node {name} listens on {topic} too, and any other robot needs --arm"
+        return None
 
     def _listen(self) -> None:
         for notice, _ in self._notices.take():
@@ -126,8 +149,8 @@ class Player:
             if self._guard:
                 self._guard.hear_feedback(states)
         for heartbeat, _ in self._heartbeats.take():
-            if self._guard and getattr(heartbeat, "data", True):
-                self._guard.hear_heartbeat()
+            if self._guard:
+                self._guard.hear_heartbeat(getattr(heartbeat, "data", True))
         for tick, _ in self._clock.take() if self._clock else ():
             self._simulated_time = nanoseconds(tick.clock)
 
@@ -135,9 +158,12 @@ class Player:
         def now() -> float:
             return time.monotonic() if self._guard else self._stamp / BILLION
 
+        self._listen()
         began, period, sent = now(), 1 / self._experiment.spec.rate, -1
         while not stop.is_set():
             self._listen()
+            if self._guard:
+                self._guard.check_gap(now() - began - self._elapsed)
             if objection := self._objection():
                 raise StopError(objection)
             if now() - began < self._elapsed:
@@ -158,9 +184,11 @@ class Player:
             self._guard.check_trajectory(motion, self._positions)
 
     def _stop(self) -> None:
-        positions = dict(self._positions)
+        # Beside a stranger, the positions may not be those of whoever hears the stop.
+        positions = {} if self._stranger else dict(self._positions)
+        age = self._guard.oldest_position() if self._guard else 0.0
         for _ in range(_STOPS):
-            self._script.send_stop(self._stamp, positions)
+            self._script.send_stop(self._stamp, positions, age)
             time.sleep(_BETWEEN_STOPS)
 
     def _store(self, folder: Folder, source: str, status: str, cause: str | None, recorder: Recorder) -> None:

@@ -19,7 +19,7 @@ _STAMP_AT = {"tf2_msgs/msg/TFMessage": 8, "std_msgs/msg/String": None, "geometry
 class Recorder:
     def __init__(self, session: Session, robot: Robot, own_kinds: Mapping[str, str], simulated: bool) -> None:
         """`own_kinds` are the types of the topics that this node publishes."""
-        self._simulated = simulated
+        self._session, self._simulated = session, simulated
         kinds = COMMAND_KINDS | STATE_KINDS | {topic: (kind,) for topic, kind in own_kinds.items()}
         kinds |= dict.fromkeys((name[1:] for name in contact_topics(robot)), ("geometry_msgs/msg/WrenchStamped",))
         kinds |= {"/clock": ("rosgraph_msgs/msg/Clock",)} if simulated else {}
@@ -29,6 +29,15 @@ class Recorder:
             with suppress(ImportError):  # Nothing on this machine can publish a type that is not installed.
                 self._inboxes[name] = Inbox(session, topic, choices, raw=True, latched=name in LATCHED)
         self.counts: Counter[str] = Counter()
+
+    def begin(self, bag: BagFile) -> None:
+        """Does what is slow before anything moves, and drops what came while waiting."""
+        for topic, inbox in self._inboxes.items():
+            if self._session.publishers(inbox.topic):
+                bag.connection(topic, inbox.kind)
+        for topic, inbox in self._inboxes.items():
+            if topic not in LATCHED:
+                inbox.take()
 
     def write(self, bag: BagFile, now: int) -> None:
         """At their arrival in system time or, from a simulator, at their stamps."""

@@ -12,6 +12,7 @@ from mm_experiments.bag.topics import COMMAND_KINDS
 from mm_experiments.live.session import Session
 
 _HOLD_WITHIN = 0.1  # s
+_ONLOOKERS = ("mm_twin", "rosbag2_recorder", "_ros2cli")
 
 
 class Script:
@@ -32,16 +33,28 @@ class Script:
         self._repeated: dict[str, dict[str, float]] = {"velocity": {}, "effort": {}}
         self._on_trajectories: set[str] = set()
 
-    def unheard(self) -> list[str]:
-        """The topics that nobody listens on yet."""
-        return [topic for topic in self.topics if not self._session.subscribers(topic)]
+    def listeners(self, topic: str) -> list[Any]:
+        """The subscribers that may act on it."""
+        return [one for one in self._session.subscribers(topic) if not one.node_name.startswith(_ONLOOKERS)]
+
+    def obstacle(self) -> str | None:
+        for topic in self.topics:
+            name, kinds = (
+                self._session.node.resolve_topic_name(topic),
+                {one.topic_type for one in self.listeners(topic)},
+            )
+            if not kinds:
+                return f"nobody listens on {name}"
+            if len(kinds) > 1 or not kinds <= {*COMMAND_KINDS[topic]} or kinds != {self.kinds.get(topic, min(kinds))}:
+                return f"{name} is listened to as {' and '.join(sorted(kinds))}, so not everyone would hear a stop"
+        return None
 
     def connect(self) -> None:
         """In the types that the robot listens for."""
         for topic in self.topics:
-            heard = {one.topic_type for one in self._session.subscribers(topic)}
-            kind = next((kind for kind in COMMAND_KINDS[topic] if kind in heard), COMMAND_KINDS[topic][0])
+            kind = next((one.topic_type for one in self.listeners(topic)), COMMAND_KINDS[topic][0])
             self._publishers[topic] = self._session.publisher(topic, kind), kind
+            serialize(kind, {})  # The first of a type takes a while.
 
     @property
     def kinds(self) -> dict[str, str]:
@@ -69,14 +82,20 @@ class Script:
             self._send_base(stamp, self._base)
         self._send_targets(stamp, **self._repeated)
 
-    def send_stop(self, stamp: int, positions: Mapping[str, float]) -> None:
-        """No speed for the base and every joint that has one. Joints on a trajectory hold `positions`."""
+    def send_stop(self, stamp: int, positions: Mapping[str, float], age: float) -> None:
+        """No speed for the base and every joint that has one. Joints on a trajectory hold `positions`.
+
+        Those are `age` old, and the arm has moved on since. It gets the time to come back as slowly as it went. An
+        empty trajectory then tells it to stay where it is, which not every controller accepts.
+        """
         if "cmd_vel" in self._publishers:
             self._send_base(stamp, BaseCommand(t=0.0))
         self._send_targets(stamp, velocity={name: 0.0 for targets in self._repeated.values() for name in targets})
         if held := sorted(self._on_trajectories & positions.keys()):
-            point = Waypoint(t=_HOLD_WITHIN, positions=[positions[name] for name in held])
+            point = Waypoint(t=_HOLD_WITHIN + 1.5 * age, positions=[positions[name] for name in held])
             self._publish("joint_trajectory", trajectory_event(Trajectory(joints=held, points=[point])).fields)
+        if self._on_trajectories and (age > _HOLD_WITHIN or not held):
+            self._publish("joint_trajectory", {})
 
     def _release(self, joints: set[str]) -> None:
         self._on_trajectories -= joints

@@ -93,6 +93,7 @@ class Simulator:
             odometry_transform=parameters.publish_odom_tf and "/odom" not in taken,
         )
         about = {"name": stepper.engine.name, "version": stepper.engine.version, "stand_in": parameters.stand_in}
+        about["has_controllers"] = bool(stepper.setup.external)
         self._notices.append(session.publisher(prefix + NOTICE, NOTICE_KIND, latched=True))
         self._notices[-1].publish(serialize(NOTICE_KIND, {"data": json.dumps(about)}))
 
@@ -151,7 +152,7 @@ class Simulator:
                 archive = self._archives[name] = Archive(
                     folder, self._members[name], self._world.robots[name], self._period
                 )
-                self._drivers[name].record = archive.bag.write_event
+                self._drivers[name].record = archive.note
                 stack.callback(lambda name=name: self._archives[name].close(self._figures(name)))  # type: ignore[misc]
             engine, kind = self._world.engine, "a stand-in for a robot" if self._parameters.stand_in else "simulating"
             if self._control:

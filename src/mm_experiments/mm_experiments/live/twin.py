@@ -60,7 +60,7 @@ class Twin:
     def _check_remapping(self) -> None:
         """Before anything is published."""
         resolve = self._session.node.resolve_topic_name
-        robots = {resolve(topic) for topic in (*COMMAND_KINDS, *STATE_KINDS, "/clock")}
+        robots = {resolve(topic) for topic in (*COMMAND_KINDS, *STATE_KINDS, "/clock", "/tf", "/tf_static")}
         for topic in (*STATE_KINDS, "residual/twist", "residual/joint_states"):
             if (name := resolve(_PREFIX + topic)) in robots:
                 raise InputError(f"{_PREFIX}{topic} is remapped to {name}, which the robot would hear. Remove that.")

@@ -19,8 +19,11 @@ def read_bag(path: Path, experiment: Experiment) -> Recording:
     spec, robot = experiment.spec.recording, experiment.robot
     streams = Streams(path, spec.namespace)
     cmd_vel = streams.series("cmd_vel")
-    drive = Drive({}, base_commands(*cmd_vel) if cmd_vel else [], *_joint_commands(streams, robot))
-    is_commanded = cmd_vel is not None or any(wheel.name in drive.commanded for wheel in robot.driven_wheels)
+    drive, wheels = Drive({}, [], *_joint_commands(streams, robot)), {wheel.name for wheel in robot.driven_wheels}
+    taken = [one.t for one in drive.joint_commands if wheels & {*one.position, *one.velocity, *one.effort}]
+    taken += [one.start for one in drive.trajectories if wheels.intersection(one.joints)]
+    drive.cmd_vel = base_commands(*cmd_vel, taken) if cmd_vel else []
+    is_commanded = cmd_vel is not None or bool(taken)
     prefers_speeds = not is_commanded or bool(spec.inputs and spec.inputs.left)
     if spec.driven_by == "wheel_speeds" or (spec.driven_by is None and prefers_speeds):
         drive.wheel_speeds = _wheel_speeds(streams, robot)

@@ -10,7 +10,7 @@ from mm_description.yaml_text import Key
 from mm_dynamics.scenario import JointCommand
 from mm_experiments.experiment import Experiment
 from mm_experiments.validation.outputs import outputs_of
-from mm_experiments.validation.recording import Drive, Recording, Series, base_commands, changes
+from mm_experiments.validation.recording import LONGEST_GAP, Drive, Recording, Series, base_commands, changes
 from mm_experiments.validation.table import Table
 
 _LONGEST_INTERVAL = 5.0  # s: samples further apart than this mean that time has another unit
@@ -102,6 +102,9 @@ class _Columns:
         if usual >= _LONGEST_INTERVAL:
             problem = f"the samples of {self.table.path} are {usual:g} s apart. If that is ms"
             raise self._document.error(("recording", "time"), f"{problem}, add `scale: {{{name}: 0.001}}`.")
+        if intervals.max() > LONGEST_GAP:
+            problem = f"jumps ahead by {intervals.max():.3g} s. Remove the lines on one side of the jump."
+            raise self.table.error(int(intervals.argmax()) + 1, name, problem)
         if intervals.max() > max(10 * usual, 1):
             row = int(intervals.argmax()) + 1
             place = f"{self.table.path}:{self.table.lines[row]}"

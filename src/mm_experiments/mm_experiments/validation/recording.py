@@ -1,5 +1,6 @@
 """A recording as validation needs it, whatever file it came from. Its time starts at its first sample."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,8 @@ import numpy as np
 
 from mm_description.geometry import Array
 from mm_dynamics.scenario import BaseCommand, JointCommand, Trajectory
+
+LONGEST_GAP = 3600.0  # s: a longer one is a jump of the clock, and would take for ever to simulate
 
 
 class Series(NamedTuple):
@@ -49,6 +52,8 @@ def changes(values: Array) -> list[int]:
     return np.flatnonzero(np.diff(values, axis=0, prepend=0).any(axis=1)).tolist()
 
 
-def base_commands(times: Array, speeds: Array) -> list[BaseCommand]:
-    """A repeated command is dropped, so that it does not take the wheels back from a joint command."""
-    return [BaseCommand(t=t, v=v, w=w) for t, v, w in np.column_stack([times, speeds])[changes(speeds)].tolist()]
+def base_commands(times: Array, speeds: Array, wheel_commands: Sequence[float] = ()) -> list[BaseCommand]:
+    """Without repeats, but for the first after each of the times at which a joint command took a wheel."""
+    retaking = np.searchsorted(times, wheel_commands, "right").tolist()
+    rows = sorted({*changes(speeds), *retaking} - {len(times)})
+    return [BaseCommand(t=t, v=v, w=w) for t, v, w in np.column_stack([times, speeds])[rows].tolist()]

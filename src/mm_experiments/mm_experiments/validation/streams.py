@@ -11,7 +11,7 @@ from mm_description.geometry import Array
 from mm_experiments.bag.messages import BILLION, nanoseconds
 from mm_experiments.bag.reader import Bag
 from mm_experiments.bag.topics import COMMAND_KINDS, STATE_KINDS
-from mm_experiments.validation.recording import Series
+from mm_experiments.validation.recording import LONGEST_GAP, Series
 
 _KINDS = COMMAND_KINDS | {topic: STATE_KINDS[topic] for topic in ("joint_states", "imu", "odom", "ground_truth")}
 _KEPT_WHOLE = ("joint_commands", "joint_trajectory")
@@ -32,7 +32,10 @@ class Streams:
         if not self._arrivals:
             raise self.lacks("has no messages on mm's topics")
         self._times = self._align()
-        self.duration = float(max(times.max() for times in self._times.values()))
+        every = np.sort(np.concatenate(list(self._times.values())))
+        if (gap := np.diff(every, prepend=0).max()) > LONGEST_GAP:
+            raise InputError(f"{path}: its stamps jump by {gap:.3g} s. Cut the bag to one side of the jump.")
+        self.duration = float(every[-1])
 
     def series(self, name: str) -> Series | None:
         """In order of time, and without what is not finite."""
@@ -71,14 +74,15 @@ class Streams:
         sampled = [topic for topic in arrivals if topic not in _KEPT_WHOLE] or list(arrivals)
         lags = {
             topic: int(np.median((received - stamps)[stamps != 0]))
-            for topic in sampled
+            for topic in [*sampled, *arrivals]
             for received, stamps in [arrivals[topic]]
             if stamps.any()
         }
-        lag = next((lags[topic] for topic in ("joint_states", *lags) if topic in lags), 0)
+        lag = next((lags[topic] for topic in ("joint_states", *sampled) if topic in lags), 0)
         times = {}
         for topic, (received, stamps) in arrivals.items():
-            is_off = abs(lags.get(topic, lag) - lag) > _SAME_CLOCK
+            # A trajectory may be stamped for later.
+            is_off = abs(lags.get(topic, lag) - lag) > _SAME_CLOCK * (60 if topic == "joint_trajectory" else 1)
             if is_off:
                 self.bag.warnings.append(f"{self.prefix}{topic} is stamped by another clock, so its arrivals are used.")
             times[topic] = np.where((stamps == 0) | is_off, received - lag, stamps)
