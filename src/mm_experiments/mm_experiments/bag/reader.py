@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rosbags.highlevel import AnyReader
+from rosbags.rosbag2 import Reader
 
 from mm_description.errors import InputError
 from mm_experiments.bag.messages import typestore
@@ -54,7 +55,8 @@ class Bag:
     def _read(self, reader: AnyReader, kinds: Mapping[str, Sequence[str]]) -> Iterator[Received]:
         named = [("/" + connection.topic.lstrip("/"), connection) for connection in reader.connections]
         self.topics = sorted({*self.topics, *(topic for topic, _ in named)})
-        notes = getattr(reader.readers[0], "custom_data", None) or {}
+        part = reader.readers[0]
+        notes = (part.storage.metadata.custom if isinstance(part, Reader) else None) or {}
         self.simulated |= "/clock" in self.topics or notes.get("source") in ("simulated", "stand-in")
         for topic, connection in named:
             if topic in kinds and connection.msgtype not in kinds[topic]:
