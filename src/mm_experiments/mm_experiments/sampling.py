@@ -39,8 +39,11 @@ def interruption_deferred(stop: threading.Event) -> Iterator[None]:
     caught: list[int] = []
 
     def defer(number: int, _frame: object) -> None:
+        # Signals can come in a burst, and one that interrupted `set` would wait for its lock for ever.
+        is_first = not caught
         caught.append(number)
-        stop.set()
+        if is_first:
+            stop.set()
 
     numbers = _ENDINGS if threading.current_thread() is threading.main_thread() else ()
     ours = [number for number in numbers if signal.getsignal(number) not in (signal.SIG_IGN, None)]
