@@ -70,7 +70,7 @@ def test_a_physical_robots_bag_with_wall_time_a_namespace_and_plain_twist(robot,
     moved = {}
     for topic in ("/cmd_vel", "/joint_commands", "/joint_trajectory", "/joint_states", "/imu", "/ground_truth"):
         for time, message in topics[topic]:
-            message.header.stamp.sec += EPOCH
+            message.header.stamp.sec += EPOCH * (topic != "/joint_trajectory")  # whose zero means "on arrival"
             # The recorder's clock is an hour off the robot's.
             pair = (time + (EPOCH + 3600) * 10**9, message.twist if topic == "/cmd_vel" else message)
             moved.setdefault(f"/rover{topic}", []).append(pair)

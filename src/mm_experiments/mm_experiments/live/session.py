@@ -40,8 +40,8 @@ def open_session(name: str, ros_arguments: Sequence[str], network: bool) -> Iter
     allowed = ("SUBNET", "SYSTEM_DEFAULT") if network else ("LOCALHOST", "OFF")
     if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") not in allowed:
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = allowed[0]
-    for name in () if network else ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
-        os.environ.pop(name, None)
+    for variable in () if network else ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(variable, None)
     context = rclpy.Context()
     try:
         rclpy.init(args=[name, *ros_arguments], context=context, signal_handler_options=SignalHandlerOptions.NO)
