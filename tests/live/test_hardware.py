@@ -213,7 +213,7 @@ def test_a_joint_under_a_speed_command_is_stopped_before_the_end_of_its_travel(r
     start_stand_in(ros, rover, "--set", "initial.joints.forearm_joint=2")
     start_heartbeat(ros)
     states = ros.listen("/joint_states", JointState, depth=1)
-    commands = ["--set", "trajectories=[]", "--set", "joint_commands=[{t: 0, velocity: {forearm_joint: 0.3}}]"]
+    commands = ["--set", "trajectories=[]", "--set", "joint_commands=[{t: 0, velocity: {forearm_joint: 0.2}}]"]
     player = ros.mm("play", experiment, "--arm", *commands, ready=None)
     assert ros.exit_status(player) == 3 and "end of its travel" in player.said
     assert 2.3 < states[-1].position[-1] < 2.5
