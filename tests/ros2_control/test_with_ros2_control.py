@@ -95,7 +95,9 @@ def test_the_trajectory_and_gripper_actions_move_the_arm(ros):
     states = ros.listen("/joint_states", JointState)
     goal = FollowJointTrajectory.Goal(trajectory=move("arm_1_joint", 0.2, 2))
     assert act(ros, FollowJointTrajectory, "/arm_controller/follow_joint_trajectory", goal).error_code == 0
-    ros.send(ros.publisher("/joint_trajectory", JointTrajectory), move("gripper_joint", 0.5, 1))
+    publisher = ros.publisher("/joint_trajectory", JointTrajectory)
+    ros.until(lambda: publisher.get_subscription_count() == 2)  # The simulator listens too, to record it.
+    ros.send(publisher, move("gripper_joint", 0.5, 1))
     grip = GripperCommand.Goal()
     grip.command.position, grip.command.max_effort = 0.03, 50.0
     assert act(ros, GripperCommand, "/gripper_controller/gripper_cmd", grip).reached_goal
