@@ -36,7 +36,7 @@ def on_stock_contact(setup: Setup) -> Setup:
 
 def all_stock(setup: Setup, world_name: str) -> Any:
     """Velocity commands turn the wheels, as in Gazebo's DiffDrive, and its PID holds each other joint."""
-    root = fromstring(sdf.bare_world(setup, world_name))
+    root = fromstring(sdf.own_world({"": setup}, world_name))
     model = root.findall("world/model")[-1]
     speeds = {wheel["joint"]: wheel["from_cmd_vel"] @ (SPEED, YAW_RATE) for wheel in setup.config["drive_wheel"]}
     for index, body in enumerate(setup.config["body"][1:]):
@@ -60,7 +60,7 @@ def all_stock_wheel_angle(setup: Setup, steps: int) -> float:
     fixture, angles = all_stock(setup, "watched"), []
 
     def watch(info: Any, ecm: Any) -> None:
-        model = sim8.Model(sim8.World(sim8.world_entity(ecm)).model_by_name(ecm, sdf.model_name(setup)))
+        model = sim8.Model(sim8.World(sim8.world_entity(ecm)).model_by_name(ecm, sdf.model_names({"": setup})[""]))
         joint = sim8.Joint(model.joint_by_name(ecm, setup.joints[0]))
         joint.enable_position_check(ecm, True)
         angles.extend(joint.position(ecm))

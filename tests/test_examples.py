@@ -28,8 +28,8 @@ def test_the_batch_script_climbs_less_far_on_less_grip(examples, mujoco):
     assert climbed == sorted(climbed, reverse=True) and climbed[0] > climbed[-1] + 0.1
 
 
-@pytest.mark.parametrize(("ground", "target"), [("asphalt", 0.98), ("ice", 0.8)])
-def test_the_warthog_beats_fitted_kinematics_on_the_last_third(examples, shared, engine, ground, target):
+@pytest.mark.parametrize(("ground", "target", "on"), [("asphalt", 0.98, "mujoco"), ("ice", 0.8, "gazebo")])
+def test_the_warthog_beats_fitted_kinematics_on_the_last_third(examples, shared, request, ground, target, on):
     """Scored here from the columns themselves, as the data's own notes say to."""
     file = shared / f"data/warthog/{ground}.csv"
     rows = np.genfromtxt(file, delimiter=",", names=True)
@@ -37,7 +37,7 @@ def test_the_warthog_beats_fitted_kinematics_on_the_last_third(examples, shared,
     (gain,) = np.linalg.lstsq((fitted["right"] - fitted["left"])[:, None], fitted["yaw_rate"], rcond=None)[0]
     baseline = np.sqrt(np.mean((gain * (scored["right"] - scored["left"]) - scored["yaw_rate"]) ** 2))
 
-    found = mm.validate(examples / f"warthog/{ground}.yaml", recording=file, engine=engine)
+    found = mm.validate(examples / f"warthog/{ground}.yaml", recording=file, engine=request.getfixturevalue(on))
     assert found.times["yaw_rate"] == pytest.approx(scored["time"])
     ratio = np.sqrt(np.mean((found.simulated["yaw_rate"] - scored["yaw_rate"]) ** 2)) / baseline
     assert found.scores["yaw_rate"]["ratio"] == pytest.approx(ratio)

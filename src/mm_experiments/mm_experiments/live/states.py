@@ -30,9 +30,8 @@ class StatePublisher:
         topics = [one for one in sampled_topics(robot, odometry_transform) if one.name not in ("/cmd_vel", *left_out)]
         # The clock goes last, so that whoever wakes on it finds this instant's state.
         topics.sort(key=lambda topic: topic.name == "/clock")
-        opened = [(topic, publisher) for topic in topics if (publisher := self._open(topic.name, topic.kind, False))]
-        self._serializer = Serializer([topic for topic, _ in opened])
-        self._publishers = [publisher for _, publisher in opened]
+        # One serializer each, so that joint_states, which a controller waits for, does not wait for the rest.
+        self._outlets = [(Serializer([one]), out) for one in topics if (out := self._open(one.name, one.kind, False))]
         self._latched = [
             (publisher, serialize(event.kind, event.fields))
             for event in description_events(robot)
@@ -45,9 +44,9 @@ class StatePublisher:
             publisher.publish(message)
 
     def publish(self, sample: Samples, nanoseconds: int) -> None:
-        messages = self._serializer.messages(sample[None], np.array([nanoseconds]))
-        for publisher, (message,) in zip(self._publishers, messages, strict=True):
-            publisher.publish(bytes(message))
+        samples, stamps = sample[None], np.array([nanoseconds])
+        for serializer, publisher in self._outlets:
+            publisher.publish(bytes(serializer.messages(samples, stamps)[0][0]))
 
     def _open(self, topic: str, kind: str, latched: bool) -> Any:
         try:
