@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -10,6 +11,13 @@ from mm_experiments import InputError
 from mm_experiments.engines import ENGINES, open_engine
 
 ROOT = Path(__file__).resolve().parents[1]
+
+
+def pytest_configure():
+    # Run in the background or under nohup, the processes that tests start would inherit these as ignored.
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def require(engine):

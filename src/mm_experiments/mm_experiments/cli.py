@@ -191,6 +191,8 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them, as they come and at exit, costs a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A script's background jobs inherit an ignored SIGINT, but `kill -INT` must still stop a robot.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
